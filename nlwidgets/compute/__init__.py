@@ -1,0 +1,1 @@
+"""Models and fits, on numpy, scipy and pandas. Nothing here knows a widget."""

@@ -1,0 +1,174 @@
+"""Turn the columns of a user's table into numbers, whatever their dtype."""
+
+import datetime
+import difflib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .arrays import Floats, Integers, Table
+from .notes import listed, warn
+
+_NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+_DATES = {"date", "datetime", "datetime64"}
+_DAY = pd.Timedelta(days=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column as floats, with NaN where a value is missing.
+
+    Text is coded 0, 1, … and dates are days since 1970, as in R. `labels` maps the numbers of a text,
+    boolean or categorical column to its levels, in their order.
+    """
+
+    name: str
+    values: Floats
+    labels: Mapping[float, Any] | None = None
+    is_text: bool = False
+    is_date: bool = False
+
+    def take(self, rows: Integers) -> "Column":
+        return Column(self.name, self.values[rows], self.labels, self.is_text, self.is_date)
+
+    def numbers(self) -> Floats:
+        """The values of a column that has to be numeric."""
+        if self.is_text:
+            raise _not_numeric(self)
+        return self.values
+
+    def levels(self) -> Floats:
+        """The distinct values, in the order of their labels."""
+        present = np.unique(self.values)
+        if self.labels is None:
+            return present
+        ordered = np.fromiter(self.labels, float)
+        return ordered[np.isin(ordered, present)]
+
+    def label(self, value: float) -> Any:
+        """What the user calls one of the values."""
+        if self.labels is not None and value in self.labels:
+            return self.labels[value]
+        if self.is_date:
+            return pd.Timestamp(round(value * 86_400), unit="s").isoformat().removesuffix("T00:00:00")
+        return int(value) if float(value).is_integer() else float(value)
+
+    def typical(self) -> float:
+        """The median, or the commonest level."""
+        if self.labels is None:
+            return float(np.median(self.values))
+        return self.commonest()
+
+    def commonest(self) -> float:
+        levels = self.levels()
+        return float(levels[np.argmax([np.count_nonzero(self.values == level) for level in levels])])
+
+    def encode(self, raw: Any) -> Floats:
+        """Read new values in the coding of this column."""
+        new = read_column(self.name, raw)
+        if self.is_date and new.is_text:
+            return np.array([as_number(self.name, new.label(value)) for value in new.values])
+        if not self.is_text:
+            if new.is_date and not self.is_date:
+                raise ValueError(f"{self.name!r} holds dates here but held numbers in the fit. Give numbers.")
+            return new.numbers()
+        codes = {label: code for code, label in (self.labels or {}).items()}
+        present, position = np.unique(new.values, return_inverse=True)
+        names = [None if np.isnan(value) else new.label(value) for value in present]
+        if unseen := [name for name in names if name is not None and name not in codes]:
+            warn(
+                f"The fit has not seen the level {listed(unseen)} of {self.name!r}, so those rows give NaN. "
+                f"It knows {listed(codes)}."
+            )
+        return np.array([codes.get(name, np.nan) for name in names], dtype=float)[position]
+
+
+def as_number(argument: str, value: Any) -> float:
+    """One position on an axis: a number, or a date as days since 1970."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        return float(value)
+    try:
+        if isinstance(value, str):
+            value = datetime.datetime.fromisoformat(value)
+        if isinstance(value, datetime.date | np.datetime64):
+            return float(_days(pd.Series([value]))[0])
+    except ValueError:
+        pass
+    raise ValueError(f"{argument} has the value {value!r}. Give a number, or a date such as '2024-03-31'.")
+
+
+def find_column(data: Table, name: str) -> Any:
+    """Look a column up, and suggest the near name if it is misspelt."""
+    if not isinstance(data, pd.DataFrame | Mapping):
+        raise ValueError(f"The data are a {type(data).__name__}. Give a DataFrame or a dict of columns.")
+    if name in data:
+        found = data[name]
+        if isinstance(found, pd.DataFrame):
+            raise ValueError(f"The data have {found.shape[1]} columns called {name!r}. Rename all but one.")
+        return found
+    keys = {str(key): key for key in data}
+    if name in keys:
+        return data[keys[name]]
+    folded = {key.strip().lower(): key for key in keys}
+    near = difflib.get_close_matches(name.strip().lower(), folded, n=1)
+    advice = f"Did you mean {folded[near[0]]!r}?" if near else f"The columns are {listed(keys, most=15)}."
+    raise ValueError(f"The data have no column {name!r}. {advice}")
+
+
+def read_column(name: str, raw: Any) -> Column:
+    """Copy any one-dimensional values into a `Column`."""
+    dtype = getattr(raw, "dtype", None)
+    if isinstance(dtype, np.dtype) and dtype.kind in "fiu" and raw.ndim == 1 and not np.ma.isMA(raw):
+        return Column(name, np.array(raw.values if isinstance(raw, pd.Series) else raw, dtype=float))
+    if np.ndim(raw) > 1:
+        raise ValueError(f"{name!r} has the shape {np.shape(raw)}. Give one value for each row.")
+    series = raw if isinstance(raw, pd.Series) else pd.Series(raw if np.ndim(raw) else [raw])
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return _categorical(name, series.array)
+    kind = pd.api.types.infer_dtype(series, skipna=True)
+    if kind in _DATES or series.dtype.kind == "M":
+        return Column(name, _days(series), is_date=True)
+    if kind.startswith("timedelta") or series.dtype.kind == "m":
+        return Column(name, _floats(pd.to_timedelta(series) / _DAY))
+    if kind == "period":
+        return Column(name, _days(series.dt.to_timestamp()), is_date=True)
+    if kind == "boolean":
+        return Column(name, _floats(series), {0.0: False, 1.0: True})
+    if kind in _NUMERIC:
+        return Column(name, _floats(series))
+    if kind == "complex":
+        raise ValueError(f"{name!r} holds complex numbers. Give real ones.")
+    codes, found = pd.factorize(series)
+    levels = sorted(found.tolist(), key=str)
+    return _categorical(name, pd.Categorical.from_codes(codes, found).reorder_categories(levels))
+
+
+def _categorical(name: str, categorical: Any) -> Column:
+    levels = categorical.categories.tolist()
+    is_text = not all(isinstance(level, Real) for level in levels)
+    numbers = [float(value) for value in (range(len(levels)) if is_text else levels)]
+    values = np.array([*numbers, np.nan])[categorical.codes]
+    return Column(name, values, dict(zip(numbers, levels, strict=True)), is_text)
+
+
+def _floats(series: Any) -> Floats:
+    return np.array(series.to_numpy(dtype=float, na_value=np.nan))
+
+
+def _days(series: Any) -> Floats:
+    moments = pd.to_datetime(series.astype(object) if isinstance(series.dtype, pd.ArrowDtype) else series, utc=True)
+    return _floats((moments - pd.Timestamp(0, unit="s", tz="UTC")) / _DAY)
+
+
+def _not_numeric(column: Column) -> ValueError:
+    words = pd.Series(list((column.labels or {}).values()), dtype=object)
+    odd = words[pd.to_numeric(words.astype(str), errors="coerce").isna()]
+    return ValueError(
+        f"{column.name!r} holds text ({listed(odd if len(odd) else words, most=3)}) where numbers are needed. "
+        f"If these are groups, use Factor({column.name!r}) or pandas.get_dummies; otherwise convert the "
+        "column with pandas.to_numeric or pandas.to_datetime."
+    )

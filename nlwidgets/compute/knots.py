@@ -1,0 +1,80 @@
+"""Check, place and tidy knots."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from .arrays import Floats
+from .columns import as_number
+from .limits import MAX_KNOTS
+from .model import Model
+from .notes import counted, listed
+
+SAME_KNOT = 1e-10
+"""Knots closer than this share of the data's range differ by rounding alone."""
+
+
+def read_knots(argument: str, value: Any) -> tuple[float, ...]:
+    """Knots as a sorted tuple of floats."""
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        raise ValueError(f"{argument}={value!r} will not do. Give a list of positions, such as [{value!r}].")
+    given = list(value)
+    if len(given) > MAX_KNOTS:
+        raise ValueError(f"{argument} has {len(given):,} values; the limit is {MAX_KNOTS}. Use fewer knots.")
+    knots = [as_number(argument, knot) for knot in given]
+    if not np.isfinite(knots).all():
+        raise ValueError(f"{argument}={knots!r} has a missing or infinite value. Remove it.")
+    return tuple(sorted(knots))
+
+
+def quantile_knots(x: Floats, count: int) -> tuple[float, ...]:
+    """`count` knots that cut x into equal shares, by R's default quantiles."""
+    return tuple(np.quantile(x, np.arange(1, count + 1) / (count + 1)).tolist()) if count else ()
+
+
+def tidy_knots(
+    name: str, knots: tuple[float, ...], low: float, high: float, *, may_end: bool = False
+) -> tuple[tuple[float, ...], tuple[str, ...]]:
+    """Keep the distinct knots inside (low, high), with a note for each kind left out.
+
+    `may_end` keeps a knot at `high`: where the curve may jump, the points there form a piece.
+    """
+    gap = SAME_KNOT * (high - low)
+    kept: list[float] = []
+    outside, repeated = [], []
+    for knot in knots:
+        if not (low + gap < knot < high - gap or (may_end and knot == high)):
+            outside.append(knot)
+        elif kept and knot - kept[-1] <= gap:
+            repeated.append(knot)
+        else:
+            kept.append(knot)
+    notes = []
+    if outside:
+        notes.append(
+            f"Dropped {counted(len(outside), 'knot')} ({listed(outside)}) at or outside the ends of {name!r}, "
+            f"{low:.10g} and {high:.10g}."
+        )
+    if repeated:
+        notes.append(f"Merged repeated knots of {name!r} at {listed(dict.fromkeys(repeated))}.")
+    return tuple(kept), tuple(notes)
+
+
+def value_range(name: str, x: Floats) -> tuple[float, float]:
+    """The least and greatest x, which must differ by more than rounding."""
+    low, high = float(x.min()), float(x.max())
+    if high - low <= 4 * np.finfo(float).eps * max(abs(low), abs(high)):
+        raise ValueError(
+            f"{name!r} is constant ({low:.10g} in every row), so there is nothing to fit. Use a column that varies."
+        )
+    return low, high
+
+
+def require_distinct(term: Model[Any], x: Floats, parameters: int) -> None:
+    """Refuse a term with more parameters than x has distinct values."""
+    if len(set(x[: 4 * parameters].tolist())) < parameters and (found := len(np.unique(x))) < parameters:
+        raise ValueError(
+            f"{term.label} has {parameters} parameters, but {term.predictors[0]!r} has only {counted(found, 'distinct value')}. "
+            "Lower the degree or df, or use fewer knots."
+        )

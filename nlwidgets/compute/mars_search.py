@@ -1,0 +1,160 @@
+"""MARS's choice of columns: add pairs of hinges greedily, then prune (Friedman 1991, with earth's defaults)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+from scipy.sparse import csc_array
+
+from .arrays import Floats, Integers
+
+Hinge = tuple[int, float, int]
+"""A predictor's number, a knot in its own units, and a side: 1 for (x − knot)₊, −1 for (knot − x)₊, 0 for a line."""
+Product = tuple[Hinge, ...]
+
+_MIN_GAIN = 0.001
+_MAX_KNOTS = 250
+_ALPHA = 0.05
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The products in the model, by their place in the order added, and the residual sum of squares."""
+
+    kept: tuple[int, ...]
+    rss: float
+
+
+class _Candidates:
+    """Every candidate hinge, in inner products with any columns at once. Knot 0 is the line itself."""
+
+    def __init__(self, x: Floats) -> None:
+        predictors, n = x.shape
+        self.end_span = int(3 - np.log2(_ALPHA / predictors))
+        spacing = max(int(-np.log2(-np.log1p(-_ALPHA) / (predictors * n)) / 2.5), 1, n // _MAX_KNOTS)
+        self.end_span = max(min(self.end_span, n // 2 - 1), 1)
+        inner = max(n - 2 * self.end_span - 1, 0)
+        ranks = np.r_[0, np.arange(self.end_span + inner % spacing // 2, n - self.end_span, spacing)]
+        ordered = np.sort(x, axis=1)
+        self.knots, low, self.reach = ordered[:, ranks], ordered[:, :1], ordered[:, -1:] - ordered[:, :1]
+        self.z, self.t = (x - low) / self.reach, ((self.knots - low) / self.reach)[:, :, None]
+        # Each row falls in one segment for each predictor. Running from the top makes sums above a knot cumulative.
+        segment = [len(ranks) * (j + 1) - np.searchsorted(self.knots[j], x[j]).clip(1) for j in range(predictors)]
+        self.places = np.array(segment, dtype=np.int32).T.ravel()
+        self.starts = np.arange(0, x.size + 1, predictors, dtype=np.int32)
+        self.above_lowest = (x > low).T.ravel()
+        self.sums = [self._summer(power) for power in range(3)]
+
+    def _summer(self, power: int) -> csc_array:
+        values = self.z.T.ravel() ** power * self.above_lowest
+        return csc_array((values, self.places, self.starts), shape=(self.knots.size, self.z.shape[1]))
+
+    def above(self, columns: Floats, power: int) -> Floats:
+        """Σ zᵖᵒʷᵉʳ × column over the rows above each knot: predictors × knots × columns."""
+        return (self.sums[power] @ columns).reshape(*self.knots.shape, -1).cumsum(axis=1)[:, ::-1]
+
+    def inner(self, columns: Floats) -> Floats:
+        return self.above(columns, 1) - self.t * self.above(columns, 0)
+
+
+class ForwardPass:
+    """Holds, for each parent and candidate hinge, its inner products after projecting out the model so far."""
+
+    def __init__(self, x: Floats, y: Floats, degree: int, max_terms: int) -> None:
+        self.candidates, self.degree, self.n = _Candidates(x), degree, len(y)
+        self.products: list[Product] = [()]
+        self.q, self.r = np.zeros((max_terms, self.n)), np.zeros((max_terms, max_terms))
+        self.q[0], self.r[0, 0] = self.n**-0.5, self.n**0.5
+        self.residual = y - y.mean()
+        self.targets = [0.0]
+        self.stages = [Stage((0,), float(self.residual @ self.residual))]
+        self.parents: list[Product] = []
+        self.parent_columns = np.empty((self.n, 0))
+        self.state = np.empty((4, *self.candidates.knots.shape, 0))
+        self._add_parent((), np.ones(self.n))
+        total = self.stages[0].rss
+        for _ in range((max_terms - 1) // 2):
+            before = self.stages[-1].rss
+            if before <= _MIN_GAIN * total or len(self.products) + 2 >= self.n or not self._step(total):
+                break
+            self.stages.append(Stage(tuple(range(len(self.products))), float(self.residual @ self.residual)))
+            if before - self.stages[-1].rss < _MIN_GAIN * total:
+                break
+
+    def _add_parent(self, product: Product, column: Floats) -> None:
+        candidates, t = self.candidates, self.candidates.t
+        own = np.column_stack([column**2, column != 0])
+        (s0, rows), s1, s2 = (
+            np.moveaxis(candidates.above(own, 0), 2, 0),
+            *(candidates.above(own[:, :1], k)[..., 0] for k in (1, 2)),
+        )
+        known = candidates.inner(np.vstack([self.q[: len(self.products)], self.residual]).T * column[:, None])
+        in_model, t = known[..., :-1], t[..., 0]
+        squares = s2 - 2 * t * s1 + t**2 * s0
+        # What is left of a hinge must be a fair share of it, and it needs rows on both sides of its knot.
+        floor = np.maximum(squares - in_model[..., 0] ** 2, 1e-6 * s2) + 1e-200
+        margin = candidates.end_span * (2 if product else 1)
+        floor[:, 1:][(np.minimum(rows, own[:, 1].sum() - rows) < margin)[:, 1:] | (t[:, 1:] == 0)] = np.inf
+        floor[[hinge[0] for hinge in product]] = np.inf
+        with_line = s2 - t * s1 - (in_model * in_model[:, :1]).sum(axis=2)
+        state = np.array([squares - (in_model**2).sum(axis=2), with_line, known[..., -1], floor])
+        self.state = np.concatenate([self.state, state[..., None]], axis=3)
+        self.parents.append(product)
+        self.parent_columns = np.column_stack([self.parent_columns, column])
+
+    def _step(self, total: float) -> bool:
+        squares, with_line, with_residual, floor = self.state
+        has_line = squares[:, :1] > 1e-7 * floor[:, :1]
+        per_line = has_line / np.where(has_line, squares[:, :1], 1)
+        slope = with_residual[:, :1] * per_line
+        left = squares - with_line**2 * per_line
+        is_open = left > (0.01 if len(self.products) < 15 else 1e-5) * floor
+        is_open[:, 0] = False
+        gain = with_residual[:, :1] * slope + (with_residual - with_line * slope) ** 2 / np.where(is_open, left, np.inf)
+        if (best := gain.max()) <= 1e-10 * total:
+            return False
+        # Gains equal but for rounding go to the first candidate, whatever the order of the rows.
+        j, knot, parent = map(int, np.unravel_index((gain >= best * (1 - 1e-8)).argmax(), gain.shape))
+        sides = (0,) if knot == 0 else (1, -1) if has_line[j, 0, parent] else (1,)
+        shifted = self.candidates.z[j] - self.candidates.t[j, knot, 0]
+        for side in sides:
+            column = self.parent_columns[:, parent] * (np.maximum(side * shifted, 0) if side else shifted)
+            self._add((*self.parents[parent], (j, float(self.candidates.knots[j, knot]), side)), column)
+        return True
+
+    def _add(self, product: Product, column: Floats) -> None:
+        count = len(self.products)
+        overlap = self.q[:count] @ column
+        new = column - overlap @ self.q[:count]
+        new -= (self.q[:count] @ new) @ self.q[:count]
+        if (length := np.sqrt(new @ new)) <= 1e-7 * np.sqrt(column @ column):
+            return
+        new /= length
+        self.q[count], self.r[:count, count], self.r[count, count] = new, overlap, length
+        self.targets.append(target := float(new @ self.residual))
+        self.residual -= target * new
+        along = self.candidates.inner(self.parent_columns * new[:, None])
+        self.state[0] -= along**2
+        self.state[1] -= along * along[:, :1]
+        self.state[2] -= along * target
+        self.products.append(product)
+        if len(product) < self.degree:
+            self._add_parent(product, column)
+
+    def pruned(self) -> list[Stage]:
+        """Drop the product that matters least, again and again, down to the intercept."""
+        count = len(self.products)
+        root, _ = lapack.dtrtri(self.r[:count, :count])
+        estimates, rss = root @ self.targets, self.stages[-1].rss
+        kept: Integers = np.arange(count)
+        stages = []
+        while len(kept) > 1:
+            variance = np.einsum("ij,ij->i", root, root)
+            cost = estimates[kept[1:]] ** 2 / variance[kept[1:]]
+            place = int((cost <= cost.min() * (1 + 1e-8)).argmax())
+            dropped = kept[place + 1]
+            share = root @ root[dropped] / variance[dropped]
+            estimates, root = estimates - share * estimates[dropped], root - share[:, None] * root[dropped]
+            kept, rss = kept[kept != dropped], rss + float(cost[place])
+            stages.append(Stage(tuple(kept.tolist()), rss))
+        return stages

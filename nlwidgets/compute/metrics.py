@@ -1,0 +1,138 @@
+"""Scores for predictions. An outcome is laid out as in `Fit.outcome`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .arrays import Floats
+from .limits import number_between, one_of
+from .sample import Sample
+
+
+@dataclass(frozen=True)
+class Cost:
+    """The mean cost of errors, where the second class is the positive one.
+
+    A row is called positive when its probability exceeds `threshold`. The default is the threshold of least
+    expected cost, false_positive / (false_positive + false_negative).
+    """
+
+    false_negative: float = 1
+    false_positive: float = 1
+    threshold: float | None = None
+
+    def __post_init__(self) -> None:
+        number_between("false_negative", self.false_negative, 0, np.inf, ends=False)
+        number_between("false_positive", self.false_positive, 0, np.inf, ends=False)
+        if self.threshold is None:
+            object.__setattr__(self, "threshold", self.false_positive / (self.false_positive + self.false_negative))
+        number_between("threshold", self.threshold, 0, 1)
+
+    def losses(self, y: Floats, outcome: Floats) -> Floats:
+        positive = outcome[..., 1] > self.threshold
+        return np.where(y == 1, ~positive * self.false_negative, positive * self.false_positive).astype(float)
+
+
+@dataclass(frozen=True)
+class Metric:
+    """Either the mean of each row's `losses` (NaN for a row that does not count), or a score of the `whole`."""
+
+    name: str
+    classes: int | None
+    """0 for a regression, 2 for two classes only, None for any classes."""
+    losses: Callable[[Floats, Floats], Floats] | None = None
+    whole: Callable[[Floats, Floats], float] | None = None
+    is_root: bool = False
+    higher_is_better: bool = False
+
+    def finish(self, means: Floats) -> Floats:
+        return np.sqrt(means) if self.is_root else means
+
+    def score(self, y: Floats, outcome: Floats) -> float:
+        """The score of one set of predictions; NaN if it is undefined or a prediction is missing."""
+        if np.isnan(outcome[:, 0]).any():
+            return np.nan
+        if self.whole:
+            return float(self.whole(y, outcome))
+        assert self.losses
+        losses = self.losses(y, outcome)
+        counted = losses[~np.isnan(losses)]
+        return float(self.finish(counted.mean())) if len(counted) else np.nan
+
+
+def roc_counts(y: Floats, probability: Floats) -> tuple[Floats, Floats, Floats]:
+    """Falling thresholds, with the negatives and positives at or above each. Rounding does not break ties."""
+    thresholds, place = np.unique(-probability.round(13), return_inverse=True)
+    return -thresholds, np.bincount(place, 1 - y).cumsum(), np.bincount(place, y).cumsum()
+
+
+def area_under_roc(y: Floats, outcome: Floats) -> float:
+    if not len(y) or np.ptp(y) == 0:
+        return np.nan
+    _, negatives, positives = roc_counts(y, outcome[:, 1])
+    return float(np.trapezoid(np.r_[0, positives], np.r_[0, negatives]) / (negatives[-1] * positives[-1]))
+
+
+def _squared(y: Floats, outcome: Floats) -> Floats:
+    return np.square(y - outcome[..., 0])
+
+
+def _r_squared(y: Floats, outcome: Floats) -> float:
+    return float(1 - _squared(y, outcome).mean() / y.var()) if len(y) and np.ptp(y) else np.nan
+
+
+def _is_right(y: Floats, outcome: Floats) -> Floats:
+    return (outcome[..., -1] == y).astype(float)
+
+
+def _log_loss(y: Floats, outcome: Floats) -> Floats:
+    return -np.log(np.maximum(outcome[..., np.arange(len(y)), y.astype(int)], np.finfo(float).eps))
+
+
+def _brier(y: Floats, outcome: Floats) -> Floats:
+    squares = np.square(outcome[..., :-1] - (y[:, None] == np.arange(outcome.shape[-1] - 1))).sum(axis=-1)
+    return squares / 2 if outcome.shape[-1] == 3 else squares
+
+
+def _recall(of_class: int) -> Callable[[Floats, Floats], Floats]:
+    return lambda y, outcome: np.where(y == of_class, _is_right(y, outcome), np.nan)
+
+
+METRICS = {
+    metric.name: metric
+    for metric in (
+        Metric("rmse", 0, _squared, is_root=True),
+        Metric("mse", 0, _squared),
+        Metric("mae", 0, lambda y, outcome: np.abs(y - outcome[..., 0])),
+        Metric("r_squared", 0, whole=_r_squared, higher_is_better=True),
+        Metric("error_rate", None, lambda y, outcome: 1 - _is_right(y, outcome)),
+        Metric("accuracy", None, _is_right, higher_is_better=True),
+        Metric("log_loss", None, _log_loss),
+        Metric("brier", None, _brier),
+        Metric("auc", 2, whole=area_under_roc, higher_is_better=True),
+        Metric("sensitivity", 2, _recall(1), higher_is_better=True),
+        Metric("specificity", 2, _recall(0), higher_is_better=True),
+    )
+}
+
+
+def find_metric(metric: Any, sample: Sample) -> Metric:
+    """The metric for a name, a `Cost` or None, if it suits the response."""
+    classes = len(sample.classes)
+    if isinstance(metric, Cost):
+        found = Metric("cost", 2, metric.losses)
+    else:
+        name = metric.lower() if isinstance(metric, str) else metric or ("error_rate" if classes else "rmse")
+        one_of("metric", name, METRICS)
+        found = METRICS[name]
+    suitable = [m.name for m in (*METRICS.values(), found) if m.classes == classes or (classes and m.classes is None)]
+    if found.name not in suitable:
+        kind = (
+            f"has {classes} classes" if classes else "is fitted as a number (family='binomial' makes 0 and 1 classes)"
+        )
+        raise ValueError(
+            f"metric={metric!r} does not suit {sample.response!r}, which {kind}. Use {', '.join(suitable)}."
+        )
+    return found

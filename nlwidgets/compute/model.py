@@ -1,0 +1,122 @@
+"""What every model is: a frozen description that can be fitted."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import MISSING, dataclass, fields
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias, TypeVar
+
+import numpy as np
+
+from .arrays import Flags, Floats, Integers, Points, Table
+from .notes import warn
+from .sample import Sample, read_sample
+
+if TYPE_CHECKING:
+    from .fit import Fit
+
+FitType = TypeVar("FitType", bound="Fit", covariant=True)
+Trained: TypeAlias = tuple[Floats, list[float], list[str]]
+"""Of several models fitted to all rows: their outcomes there, their numbers of parameters, and their notes."""
+
+
+@dataclass(frozen=True, repr=False)
+class Model(ABC, Generic[FitType]):
+    """A description of a fit to make. It holds no data, hashes, and prints as the code that rebuilds it."""
+
+    @property
+    @abstractmethod
+    def predictors(self) -> tuple[str, ...]:
+        """The names of the columns that the model uses."""
+
+    @abstractmethod
+    def fit_sample(self, sample: Sample) -> FitType:
+        """Fit rows that are already read, without warning of the notes."""
+
+    def fit(self, data: Table, y: Any, family: str | None = None) -> FitType:
+        """Fit the model to `data`. `y` is a column's name or the values.
+
+        A boolean, text or categorical response means classification; `family="binomial"` says so of 0 and 1.
+
+        >>> nl.Linear("x").fit({"x": [0, 1, 2], "y": [1, 3, 5]}, "y").predict({"x": [10]})
+        array([21.])
+        """
+        fit = self.fit_sample(read_sample(data, self.predictors, y, family))
+        warn(*fit.notes)
+        return fit
+
+    @property
+    def label(self) -> str:
+        """A short name for tables and legends."""
+        return self.as_code("")
+
+    def as_code(self, prefix: str) -> str:
+        """The call that builds this model, with `prefix` before each of the package's names."""
+        first, *rest = fields(self)
+        arguments = [_literal(getattr(self, first.name))] + [
+            f"{field.name}={_literal(getattr(self, field.name))}"
+            for field in rest
+            if field.default is MISSING or field.metadata.get("shown") or getattr(self, field.name) != field.default
+        ]
+        built_in = type(self).__module__.startswith("nlwidgets.")
+        return f"{prefix if built_in else ''}{type(self).__name__}({', '.join(arguments)})"
+
+    def __repr__(self) -> str:
+        return self.as_code("nl.")
+
+    def _set(self, **checked: Any) -> None:
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+
+    # Cross-validation asks for the outcomes of many models at once, so that relatives can share their work.
+
+    def kin(self) -> Hashable:
+        """A key shared by the models that `outcomes` can serve together."""
+        return id(self)
+
+    @classmethod
+    def outcomes(cls, models: Sequence[Self], train: Sample, points: Points) -> Floats:
+        """Fit each model and give its `Fit.outcome` at the points: models × points × outcome."""
+        return np.stack([model.fit_sample(train).outcome(points) for model in models])
+
+    @classmethod
+    def training_outcomes(cls, models: Sequence[Self], sample: Sample) -> Trained:
+        fits = [model.fit_sample(sample) for model in models]
+        notes = [f"{fit.model.label}: {note}" for fit in fits for note in fit.notes if note not in sample.notes]
+        return (
+            np.stack([fit.outcome(sample.points) for fit in fits]),
+            [fit.n_parameters for fit in fits],
+            notes,
+        )
+
+    @classmethod
+    def held_out_outcomes(
+        cls, models: Sequence[Self], sample: Sample, folds: Integers, tick: Callable[[int], None]
+    ) -> Floats:
+        """Each row's outcome from a fit without its fold: models × repeats × rows × outcome.
+
+        `folds` numbers each row's fold, for each repeat. `tick` hears how many folds were just done.
+        """
+        result = np.empty((len(models), *folds.shape, len(sample.classes) + 1))
+        for repeat, labels in enumerate(folds):
+            for fold in range(labels.max() + 1):
+                held = labels == fold
+                result[:, repeat, np.flatnonzero(held)] = cls.fold_outcomes(models, sample, held)
+                tick(1)
+        return result
+
+    @classmethod
+    def fold_outcomes(cls, models: Sequence[Self], sample: Sample, held: Flags) -> Floats:
+        """The outcomes at the `held` rows, from fits to the others."""
+        train = sample.take(np.flatnonzero(~held))
+        try:
+            return cls.outcomes(models, train, {name: values[held] for name, values in sample.points.items()})
+        except ValueError as error:
+            raise ValueError(f"A fold trains on {train.n:,} rows, and that fails. {error}") from None
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_literal, value))}]"
+    if isinstance(value, float):
+        return "float('inf')" if value == np.inf else repr(float(value)).removesuffix(".0")
+    return repr(value)

@@ -1,0 +1,148 @@
+"""Piecewise polynomials, stored as Legendre series on each interval.
+
+Lines, polynomials, steps and every spline take this form, so evaluating, differentiating and converting
+to the textbook's basis are each written once.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from math import factorial
+from typing import Any
+
+import numpy as np
+from numpy.polynomial import legendre
+from scipy.sparse import csr_array
+
+from .arrays import Floats, Integers, Points
+from .bases import Basis, Textbook
+from .symbols import Between, Label, NaturalCubic, Power, Symbol, Truncated
+
+
+def legendre_rows(u: Floats, degree: int) -> Floats:
+    """The Legendre polynomials at `u`, one to a row."""
+    rows = np.empty((degree + 1, len(u)))
+    rows[0] = 1
+    rows[1:2] = u
+    for k in range(2, degree + 1):
+        row = np.multiply(rows[k - 1], u, out=rows[k])
+        row *= (2 * k - 1) / (k - 1)
+        row -= rows[k - 2]
+        row *= (k - 1) / k
+    return rows
+
+
+@cache
+def _derivative_matrix(degree: int) -> Floats:
+    matrix = np.zeros((degree + 1, degree + 1))
+    matrix[: max(degree, 1)] = legendre.legder(np.eye(degree + 1))
+    return matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Pieces:
+    """Several functions of one variable. The first and last pieces continue beyond their `edges`."""
+
+    edges: Floats
+    series: Floats
+    """Pieces × Legendre degree × functions."""
+
+    @property
+    def degree(self) -> int:
+        return self.series.shape[1] - 1
+
+    def locate(self, x: Floats) -> Integers:
+        """The piece that holds each x. A point on a knot belongs to the piece on its right."""
+        knots = self.edges[1:-1]
+        if len(knots) > 20 or len(x) < 500:
+            return np.searchsorted(knots, x, side="right")
+        piece = np.zeros(len(x), dtype=np.int8)
+        for knot in knots:  # No branch to mispredict, so several times faster than a binary search.
+            piece += x >= knot
+        return piece.astype(np.intp)
+
+    def local(self, x: Floats, piece: Integers | int) -> Floats:
+        """The Legendre polynomials of each point's own piece: degree × points."""
+        u = x - self.edges.take(piece)
+        u *= (2 / np.diff(self.edges)).take(piece)
+        u -= 1
+        return legendre_rows(u, self.degree)
+
+    def banded(self, local: Floats, piece: Integers) -> Any:
+        """`local` spread over a sparse matrix with a column for each piece and degree."""
+        pieces, size, _ = self.series.shape
+        places = np.arange(pieces * size, dtype=np.int32).reshape(pieces, size).take(piece, axis=0)
+        starts = np.arange(0, places.size + 1, size, dtype=np.int32)
+        return csr_array((local.T.ravel(), places.ravel(), starts), shape=(len(piece), pieces * size))
+
+    def at(self, x: Floats, piece: Integers | None = None) -> Floats:
+        """Points × functions, from the given pieces if not each point's own."""
+        pieces, size, functions = self.series.shape
+        if pieces == 1:
+            return (self.series[0].T @ self.local(x, 0)).T
+        piece = self.locate(x) if piece is None else piece
+        local = self.local(x, piece)
+        if local.size * functions < 20_000:
+            return np.einsum("kn,nkf->nf", local, self.series[piece])
+        return self.banded(local, piece) @ self.series.reshape(pieces * size, functions)
+
+    def derivative(self, order: int) -> "Pieces":
+        matrix = np.linalg.matrix_power(_derivative_matrix(self.degree), order)
+        stretch = (2 / np.diff(self.edges)) ** order
+        return Pieces(self.edges, matrix @ self.series * stretch[:, None, None])
+
+    def taylor(self, x: Floats, piece: Integers) -> Floats:
+        """Taylor coefficients of the given pieces about the points: points × power × functions."""
+        orders = range(self.degree + 1)
+        return np.stack([self.derivative(k).at(x, piece) / factorial(k) for k in orders], axis=1)
+
+
+@dataclass(eq=False)
+class PiecewiseBasis(Basis):
+    """The columns of a term in one numeric predictor, with the textbook columns that span the same curves."""
+
+    title: str
+    x: str
+    pieces: Pieces
+    symbols: list[Symbol]
+    knots: tuple[float, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        self.predictors = (self.x,)
+
+    @property
+    def width(self) -> int:
+        return self.pieces.series.shape[2]
+
+    def columns(self, points: Points) -> Floats:
+        return self.pieces.at(points[self.x])
+
+    def _differentiate(self, points: Points, x: str, order: int) -> Floats:
+        return self.pieces.derivative(order).at(points[x])
+
+    def polynomial_form(self, x: str) -> tuple[tuple[float, ...], int]:
+        return (tuple(self.pieces.edges[1:-1].tolist()), self.pieces.degree) if x == self.x else ((), 0)
+
+    def textbook(self) -> Textbook:
+        """Powers come from the first piece's expansion about 0, truncated powers from the jumps at knots."""
+        knots = self.pieces.edges[1:-1]
+        left = np.arange(len(knots))
+        expansions = self.pieces.taylor(np.r_[0, knots, knots], np.r_[0, left, left + 1])
+        first, before, after = expansions[0], expansions[1 : len(knots) + 1], expansions[len(knots) + 1 :]
+        place = {knot: index for index, knot in enumerate(knots.tolist())}
+        is_steps = self.pieces.degree == 0
+
+        def coefficient(symbol: Symbol) -> Floats:
+            match symbol:
+                case Power(exponent=power):
+                    return first[power]
+                case Between(lower=knot) | Truncated(knot=knot) if is_steps:
+                    return after[place[knot], 0] - first[0]
+                case Truncated(knot=knot, exponent=power):
+                    return after[place[knot], power] - before[place[knot], power]
+                case NaturalCubic(knot=knot, last=last):
+                    return (after[place[knot], 3] - before[place[knot], 3]) * (last - knot)
+            raise TypeError(symbol)
+
+        labels: list[Label] = [(), *((symbol,) for symbol in self.symbols)]
+        return labels, np.array([first[0], *map(coefficient, self.symbols)])

@@ -1,0 +1,99 @@
+"""The smoothing spline: a natural spline with a knot at every x, and a penalty on its curvature."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .additive import Term
+from .arrays import Floats
+from .bases import Penalty, Textbook
+from .bsplines import natural_pieces
+from .columns import Column
+from .knots import value_range
+from .limits import MAX_KNOTS, number_between, one_of
+from .piecewise import Pieces, PiecewiseBasis
+from .splines import natural_symbols
+
+# R's smooth.spline pools values of x about this close, as a share of their range.
+_SAME_X = 1e-7
+_EXACT_UP_TO = 2.5
+
+
+@dataclass(eq=False)
+class _SmoothBasis(PiecewiseBasis):
+    roughness: Penalty | None = None
+    is_thinned: bool = False
+
+    def penalty(self) -> Penalty | None:
+        return self.roughness
+
+    def textbook(self) -> Textbook:
+        symbols = natural_symbols(self.x, self.pieces.edges[1:-1].tolist())
+        return PiecewiseBasis(self.title, self.x, self.pieces, symbols).textbook()
+
+
+@dataclass(frozen=True, repr=False)
+class SmoothingSpline(Term):
+    """A curve that trades fit against roughness, as R's `smooth.spline(df = df + 1)`.
+
+    Give `df`, or the penalty's weight `lam` (R's `lambda`: x is scaled to run from 0 to 1), or neither to
+    let the data choose by `criterion`, "reml" or "gcv". In a sum, the smoothness of all is chosen jointly.
+
+    >>> round(nl.SmoothingSpline("horsepower").fit(nl.datasets.auto(), "mpg").n_parameters)
+    7
+    """
+
+    df: float | None = None
+    lam: float | None = None
+    criterion: str = "reml"
+
+    is_smooth = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        one_of("criterion", self.criterion, ("reml", "gcv"))
+        if self.df is not None and self.lam is not None:
+            raise ValueError(f"df={self.df!r} and lam={self.lam!r} both set the smoothness. Give only one.")
+        if self.df is not None:
+            self._set(df=number_between("df", self.df, 1, MAX_KNOTS))
+        if self.lam is not None:
+            self._set(lam=number_between("lam", self.lam, 0, np.inf, ends=False))
+
+    def learn(self, column: Column, knots: int) -> PiecewiseBasis:
+        low, high = value_range(self.x, column.numbers())
+        distinct = np.unique(column.values)
+        distinct = distinct[np.r_[True, np.diff(distinct) > _SAME_X * (high - low)]]
+        distinct[-1] = high
+        if len(distinct) < 3:
+            raise ValueError(f"{self.x!r} has only 2 distinct values, and a curve needs 3. Use Linear or Factor.")
+        if self.df is not None and self.df > len(distinct) - 1:
+            raise ValueError(
+                f"df={self.df:g} is too many: {self.x!r} has only {len(distinct)} distinct values. "
+                f"Give a df of at most {len(distinct) - 1}."
+            )
+        knots = max(knots, min(int(5 * (self.df or 0)), 2 * MAX_KNOTS))
+        is_thinned = len(distinct) > _EXACT_UP_TO * knots
+        edges = _spread_knots(distinct, knots) if is_thinned else distinct
+        pieces = natural_pieces(edges)
+        penalty = Penalty(_curvature_root(pieces), self.df, self.lam, self.criterion)
+        inner = tuple(edges[1:-1].tolist())
+        return _SmoothBasis(f"s({self.x})", self.x, pieces, [], inner, (), penalty, is_thinned)
+
+
+def _spread_knots(distinct: Floats, count: int) -> Floats:
+    """Knots halfway between even spacing and quantiles, so that sparse tails keep theirs."""
+    position = np.r_[0, np.cumsum(np.sqrt(np.diff(distinct)))]
+    places = np.interp(np.linspace(0, position[-1], count), position, np.arange(len(distinct)))
+    return distinct[np.unique(np.floor(places + 0.501).astype(int))]
+
+
+def _curvature_root(pieces: Pieces) -> Floats:
+    """A root of ∫f″² over x scaled to [0, 1]. f″ is linear between knots, and 0 at the outer two."""
+    knots = pieces.edges[1:-1]
+    reach = knots[-1] - knots[0]
+    widths = np.diff(knots) / reach
+    # f″ is continuous at a knot, so read it from the wider piece, where it is more accurate.
+    wider = np.arange(1, len(widths)) + (widths[1:] > widths[:-1])
+    curvature = pieces.derivative(2).at(knots[1:-1], wider) * reach**2
+    overlap = np.diag((widths[:-1] + widths[1:]) / 3) + np.diag(widths[1:-1] / 6, -1)
+    return np.linalg.cholesky(overlap).T @ curvature
