@@ -15,6 +15,7 @@ import pandas as pd
 
 from .compute.additive import Sum
 from .compute.arrays import Floats
+from .compute.errors import InputError
 from .compute.model import Model
 
 try:
@@ -37,7 +38,7 @@ class _Adapter(BaseEstimator):
     def set_params(self, **params: Any) -> Self:
         self.model = params.pop("model", self.model)
         if unknown := sorted(set(params) - set(known := self.get_params())):
-            raise ValueError(f"{unknown[0]!r} is not a parameter of {self.model.label}. It has {', '.join(known)}.")
+            raise InputError(f"{unknown[0]!r} is not a parameter of {self.model.label}. It has {', '.join(known)}.")
         self.model = replace(self.model, **{name.removeprefix("model__"): value for name, value in params.items()})
         return self
 
@@ -46,7 +47,7 @@ class _Adapter(BaseEstimator):
             return X
         columns = np.asarray(X).T
         if columns.ndim != 2:
-            raise ValueError(f"X has the shape {np.shape(X)}. Give a table with a column for each predictor.")
+            raise InputError(f"X has the shape {np.shape(X)}. Give a table with a column for each predictor.")
         # After a step that drops the names, as many columns as predictors are the predictors in order.
         names = [f"x{index}" for index in range(len(columns))]
         if len(columns) == len(self.model.predictors) and not set(self.model.predictors) <= set(names):

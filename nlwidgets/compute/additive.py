@@ -12,6 +12,7 @@ from .arrays import Floats, Integers
 from .bases import Basis, Indicators, Product, WithinGroup
 from .columns import Column, read_column
 from .design import design_matrix
+from .errors import InputError
 from .limits import column_name
 from .linear_fit import LinearFit
 from .model import Model
@@ -32,6 +33,10 @@ class Additive(Model[LinearFit]):
     @property
     def predictors(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(term.x for block in self.blocks() for term in block))
+
+    @property
+    def factors(self) -> tuple[str, ...]:
+        return tuple(term.x for block in self.blocks() for term in block if term.is_factor)
 
     def __add__(self, other: Any) -> "Sum":
         return Sum((*_summands(self), *_summands(other)))
@@ -89,6 +94,7 @@ class Term(Additive):
     x: str
 
     is_smooth = False
+    is_factor = False
 
     def __post_init__(self) -> None:
         self._set(x=column_name("x", self.x))
@@ -116,7 +122,7 @@ class Term(Additive):
         """
         column = read_column(self.x, x)
         if np.isinf(column.values).any():
-            raise ValueError("x has an infinite value. Give finite numbers.")
+            raise InputError("x has an infinite value. Give finite numbers.")
         labels = self.textbook_labels(column.take(np.flatnonzero(~np.isnan(column.values))))
         return pd.DataFrame(
             evaluate_labels(labels, {self.x: column.values}),
@@ -157,7 +163,7 @@ class Interaction(Additive):
 
 def _summands(model: Any) -> tuple[Additive, ...]:
     if not isinstance(model, Additive):
-        raise ValueError(
+        raise InputError(
             f"{model!r} cannot be combined with + or *. Combine terms such as Linear, Factor and Spline; KNN, "
             "MARS and LocalRegression stand alone."
         )
@@ -174,12 +180,12 @@ def _learn(block: tuple[Term, ...], sample: Sample, knots: int) -> list[Basis]:
     smooth, (other, *more) = smooths[0], [term for term in block if term is not smooths[0]]
     groups = other.learn(sample.columns[other.x], knots)
     if more or not isinstance(groups, Indicators):
-        raise ValueError(f"{smooth.label} can be multiplied by one Factor only. Use NaturalSpline for other products.")
+        raise InputError(f"{smooth.label} can be multiplied by one Factor only. Use NaturalSpline for other products.")
     bases: list[Basis] = []
     for level in groups.levels:
         rows = np.flatnonzero(sample.columns[other.x].values == level.code)
         try:
             bases.append(WithinGroup(smooth.learn(sample.columns[smooth.x].take(rows), knots), level))
         except ValueError as error:
-            raise ValueError(f"Where {other.x} is {level.level!r}: {error}") from None
+            raise InputError(f"Where {other.x} is {level.level!r}: {error}") from None
     return bases

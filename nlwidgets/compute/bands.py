@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import expit, ndtri, stdtrit
 
 from .arrays import Floats, Points, Table
+from .errors import InputError
 from .fit import Fit, index_of
 from .limits import number_between, one_of
 
@@ -56,6 +57,6 @@ class BandedFit(Fit):
         level = number_between("level", level, 0, 1, ends=False)
         one_of("kind", kind, ("confidence", "prediction"))
         if kind == "prediction" and self.classes:
-            raise ValueError("kind='prediction' needs a numeric response: a class has no band. Use 'confidence'.")
+            raise InputError("kind='prediction' needs a numeric response: a class has no band. Use 'confidence'.")
         band = self._at(self.read(new), lambda points: self.band(points, level, kind))
         return pd.DataFrame(band, columns=_BAND_COLUMNS.view(), index=index_of(new), copy=False)

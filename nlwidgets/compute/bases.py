@@ -50,6 +50,10 @@ class Basis(ABC):
         """The knots and the degree of the columns, seen as piecewise polynomials in `x`."""
         return (), 0
 
+    def jumps(self, x: str) -> tuple[float, ...]:
+        """The values of `x` at which the columns may be discontinuous."""
+        return ()
+
     def penalty(self) -> "Penalty | None":
         return None
 
@@ -128,6 +132,9 @@ class Product(Basis):
     def polynomial_form(self, x: str) -> tuple[tuple[float, ...], int]:
         (left_knots, left), (right_knots, right) = self.left.polynomial_form(x), self.right.polynomial_form(x)
         return left_knots + right_knots, left + right
+
+    def jumps(self, x: str) -> tuple[float, ...]:
+        return self.left.jumps(x) + self.right.jumps(x)
 
 
 @dataclass(eq=False)

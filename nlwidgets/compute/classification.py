@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import logit
 
 from .arrays import Floats, Table
+from .errors import InputError
 from .fit import Fit
 from .limits import number_between
 from .linear_fit import LinearFit
@@ -19,12 +20,12 @@ _GRID = 200
 
 def _require_classes(fit: Fit, what: str, *, two: bool) -> None:
     if not isinstance(fit, Fit):
-        raise ValueError(f"{what} needs a fit, and got a {type(fit).__name__}. Give it model.fit(data, y).")
+        raise InputError(f"{what} needs a fit, and got a {type(fit).__name__}. Give it model.fit(data, y).")
     if not fit.classes or (two and len(fit.classes) > 2):
         found = (
             f"has {len(fit.classes)}" if fit.classes else "was fitted as a number; for 0 and 1 give family='binomial'"
         )
-        raise ValueError(f"{what} needs {'two ' * two}classes, and {fit.sample.response!r} {found}.")
+        raise InputError(f"{what} needs {'two ' * two}classes, and {fit.sample.response!r} {found}.")
 
 
 def confusion_matrix(
@@ -55,7 +56,7 @@ def roc(fit: Fit, data: Table | None = None, y: Any = None) -> Roc:
     _require_classes(fit, "An ROC curve", two=True)
     truth, outcome = fit.observed(data, y)
     if np.ptp(truth) == 0:
-        raise ValueError(f"Every row is of class {fit.classes[int(truth[0])]!r}. An ROC curve needs rows of both.")
+        raise InputError(f"Every row is of class {fit.classes[int(truth[0])]!r}. An ROC curve needs rows of both.")
     thresholds, negatives, positives = roc_counts(truth, outcome[:, 1])
     table = {
         "threshold": np.r_[np.inf, thresholds],
@@ -78,7 +79,7 @@ def decision_boundary(
     threshold = number_between("threshold", threshold, 0, 1, ends=False)
     names = [fit.numeric(name) for name in ([x] if y is None else [x, y])]
     if x == y:
-        raise ValueError(f"x and y are both {x!r}. Give two different predictors, or leave y out.")
+        raise InputError(f"x and y are both {x!r}. Give two different predictors, or leave y out.")
 
     def excess(places: Floats) -> Floats:
         points = fit.along(x, places[:, 0], {**(others or {}), **dict(zip(names[1:], places.T[1:], strict=True))})

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from .arrays import Floats, Integers, Table
+from .errors import InputError
 from .notes import listed, warn
 
 _NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
@@ -74,7 +75,7 @@ class Column:
             return np.array([as_number(self.name, new.label(value)) for value in new.values])
         if not self.is_text:
             if new.is_date and not self.is_date:
-                raise ValueError(f"{self.name!r} holds dates here but held numbers in the fit. Give numbers.")
+                raise InputError(f"{self.name!r} holds dates here but held numbers in the fit. Give numbers.")
             return new.numbers()
         codes = {label: code for code, label in (self.labels or {}).items()}
         present, position = np.unique(new.values, return_inverse=True)
@@ -98,17 +99,17 @@ def as_number(argument: str, value: Any) -> float:
             return float(_days(pd.Series([value]))[0])
     except ValueError:
         pass
-    raise ValueError(f"{argument} has the value {value!r}. Give a number, or a date such as '2024-03-31'.")
+    raise InputError(f"{argument} has the value {value!r}. Give a number, or a date such as '2024-03-31'.")
 
 
 def find_column(data: Table, name: str) -> Any:
     """Look a column up, and suggest the near name if it is misspelt."""
     if not isinstance(data, pd.DataFrame | Mapping):
-        raise ValueError(f"The data are a {type(data).__name__}. Give a DataFrame or a dict of columns.")
+        raise InputError(f"The data are a {type(data).__name__}. Give a DataFrame or a dict of columns.")
     if name in data:
         found = data[name]
         if isinstance(found, pd.DataFrame):
-            raise ValueError(f"The data have {found.shape[1]} columns called {name!r}. Rename all but one.")
+            raise InputError(f"The data have {found.shape[1]} columns called {name!r}. Rename all but one.")
         return found
     keys = {str(key): key for key in data}
     if name in keys:
@@ -116,7 +117,7 @@ def find_column(data: Table, name: str) -> Any:
     folded = {key.strip().lower(): key for key in keys}
     near = difflib.get_close_matches(name.strip().lower(), folded, n=1)
     advice = f"Did you mean {folded[near[0]]!r}?" if near else f"The columns are {listed(keys, most=15)}."
-    raise ValueError(f"The data have no column {name!r}. {advice}")
+    raise InputError(f"The data have no column {name!r}. {advice}")
 
 
 def read_column(name: str, raw: Any) -> Column:
@@ -125,7 +126,7 @@ def read_column(name: str, raw: Any) -> Column:
     if isinstance(dtype, np.dtype) and dtype.kind in "fiu" and raw.ndim == 1 and not np.ma.isMA(raw):
         return Column(name, np.array(raw.values if isinstance(raw, pd.Series) else raw, dtype=float))
     if np.ndim(raw) > 1:
-        raise ValueError(f"{name!r} has the shape {np.shape(raw)}. Give one value for each row.")
+        raise InputError(f"{name!r} has the shape {np.shape(raw)}. Give one value for each row.")
     series = raw if isinstance(raw, pd.Series) else pd.Series(raw if np.ndim(raw) else [raw])
     if isinstance(series.dtype, pd.CategoricalDtype):
         return _categorical(name, series.array)
@@ -141,7 +142,7 @@ def read_column(name: str, raw: Any) -> Column:
     if kind in _NUMERIC:
         return Column(name, _floats(series))
     if kind == "complex":
-        raise ValueError(f"{name!r} holds complex numbers. Give real ones.")
+        raise InputError(f"{name!r} holds complex numbers. Give real ones.")
     codes, found = pd.factorize(series)
     levels = sorted(found.tolist(), key=str)
     return _categorical(name, pd.Categorical.from_codes(codes, found).reorder_categories(levels))
@@ -164,10 +165,10 @@ def _days(series: Any) -> Floats:
     return _floats((moments - pd.Timestamp(0, unit="s", tz="UTC")) / _DAY)
 
 
-def _not_numeric(column: Column) -> ValueError:
+def _not_numeric(column: Column) -> InputError:
     words = pd.Series(list((column.labels or {}).values()), dtype=object)
     odd = words[pd.to_numeric(words.astype(str), errors="coerce").isna()]
-    return ValueError(
+    return InputError(
         f"{column.name!r} holds text ({listed(odd if len(odd) else words, most=3)}) where numbers are needed. "
         f"If these are groups, use Factor({column.name!r}) or pandas.get_dummies; otherwise convert the "
         "column with pandas.to_numeric or pandas.to_datetime."

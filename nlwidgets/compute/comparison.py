@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import chdtrc, fdtrc
 
 from .design import design_matrix, places, upper_factor
+from .errors import InputError
 from .linear_fit import LinearFit
 from .notes import warn
 from .piecewise import PiecewiseBasis
@@ -18,12 +19,12 @@ def _linear_fits(function: str, given: tuple[Any, ...], fewest: int = 1) -> list
     fits = list(given[0] if len(given) == 1 and isinstance(given[0], list | tuple) else given)
     for fit in fits:
         if not isinstance(fit, LinearFit):
-            raise ValueError(
+            raise InputError(
                 f"{function}() needs fits that have coefficients, and got {fit!r}. Fit a sum of terms first, or "
                 "compare other models with cross_validate()."
             )
     if len(fits) < fewest:
-        raise ValueError(f"{function}() needs at least {fewest} of the fits to compare, and got {len(fits)}.")
+        raise InputError(f"{function}() needs at least {fewest} of the fits to compare, and got {len(fits)}.")
     return fits
 
 
@@ -68,7 +69,7 @@ def _require_nested(smaller: LinearFit, larger: LinearFit) -> None:
     shared = [name for name in first.columns if name in second.columns]
     pairs = [(first.y, second.y), *((first.points[name], second.points[name]) for name in shared)]
     if first.classes != second.classes or not all(np.array_equal(*pair) for pair in pairs):
-        raise ValueError(
+        raise InputError(
             f"The fits use different rows or responses ({first.n:,} rows of {first.response!r}, {second.n:,} of "
             f"{second.response!r}). Drop incomplete rows first, and fit every model to the same table."
         )
@@ -80,7 +81,7 @@ def _require_nested(smaller: LinearFit, larger: LinearFit) -> None:
             outside[:, place] = 0
     is_larger = larger.n_parameters > smaller.n_parameters - 1e-6 or smaller.is_adaptive or larger.is_adaptive
     if np.abs(outside).max() > 1e-6 or not is_larger:
-        raise ValueError(
+        raise InputError(
             f"{smaller.model.label} is not a special case of {larger.model.label}. Give nested fits, the smallest "
             "first, or compare these with cross_validate()."
         )
@@ -144,7 +145,7 @@ def orthogonal_coefficients(fit: LinearFit) -> pd.DataFrame:
     (fit,) = _linear_fits("orthogonal_coefficients", (fit,))
     labels, matrix = fit.textbook.labels, fit.textbook.matrix.copy()
     if fit.solution.undetermined.size or any(len(label) > 1 for label in labels):
-        raise ValueError("orthogonal_coefficients() needs a fit of full rank with no interaction. Use .coefficients.")
+        raise InputError("orthogonal_coefficients() needs a fit of full rank with no interaction. Use .coefficients.")
     names, found = list(map(write_label, labels)), False
     for basis, place in zip(fit.bases, places(fit.bases), strict=True):
         if (
@@ -159,5 +160,5 @@ def orthogonal_coefficients(fit: LinearFit) -> pd.DataFrame:
                 row = labels.index((Power(basis.x, degree),))
                 matrix[row, place], names[row] = factor[degree, 1:], f"poly({basis.x}) {degree}"
     if not found:
-        raise ValueError(f"{fit.model.label} has no Polynomial term. Use .coefficients.")
+        raise InputError(f"{fit.model.label} has no Polynomial term. Use .coefficients.")
     return fit.coefficient_table(matrix, names)

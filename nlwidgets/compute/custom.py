@@ -12,6 +12,7 @@ from .additive import Term
 from .arrays import Floats, Points
 from .bases import Basis, Textbook
 from .columns import Column
+from .errors import InputError
 from .knots import value_range
 from .limits import check_size
 from .notation import Notation
@@ -79,7 +80,7 @@ class _Learned(Basis):
         check_size(len(training), len(self.names))
         table = self._table(self.training)
         if not np.isfinite(table).all():
-            raise ValueError(f"{term.label} gives a missing or infinite value on the data. Check its columns().")
+            raise InputError(f"{term.label} gives a missing or infinite value on the data. Check its columns().")
         self.centre, spread = table.mean(axis=0), table.std(axis=0)
         # A column that varies by rounding alone, such as a sine sampled at its zeros, must not be blown up.
         self.spread = np.where(spread > 1e-11 * np.maximum(np.abs(self.centre), min(spread.max(), 1)), spread, np.inf)
@@ -91,7 +92,7 @@ class _Learned(Basis):
     def _named(self, x: Floats) -> Mapping[str, Any]:
         named = self.term.columns(x.copy(), self.training)
         if not isinstance(named, Mapping) or not named or any(np.shape(v) != x.shape for v in named.values()):
-            raise ValueError(f"columns() of {self.term.label} must return a dict of arrays, each as long as x.")
+            raise InputError(f"columns() of {self.term.label} must return a dict of arrays, each as long as x.")
         return named
 
     def _table(self, x: Floats) -> Floats:
@@ -107,7 +108,7 @@ class _Learned(Basis):
 
     def polynomial_form(self, x: str) -> tuple[tuple[float, ...], int]:
         if x in self.predictors:
-            raise ValueError(f"{self.term.label} is not made of polynomial pieces. Use equation().")
+            raise InputError(f"{self.term.label} is not made of polynomial pieces. Use equation().")
         return (), 0
 
     def textbook(self) -> Textbook:

@@ -12,6 +12,7 @@ import pandas as pd
 from .arrays import Floats, Points, Table
 from .columns import Column, find_column
 from .difference import Difference
+from .errors import InputError
 from .limits import number_between
 from .metrics import find_metric
 from .model import Model
@@ -60,7 +61,7 @@ class Fit(ABC):
     def predict(self, new: Table) -> Floats:
         """The mean response at each row of `new`, or the probability of the second of two classes."""
         if len(self.classes) > 2:
-            raise ValueError(f"There are {len(self.classes)} classes. Use probabilities() or classify().")
+            raise InputError(f"There are {len(self.classes)} classes. Use probabilities() or classify().")
         return self._at(self.read(new), self.mean)
 
     def probabilities(self, new: Table) -> pd.DataFrame:
@@ -73,7 +74,7 @@ class Fit(ABC):
         winners, unknown = outcome[:, -1], np.isnan(outcome[:, -1])
         if threshold is not None:
             if len(self.classes) > 2:
-                raise ValueError(f"A threshold needs two classes, not {len(self.classes)}. Leave it out.")
+                raise InputError(f"A threshold needs two classes, not {len(self.classes)}. Leave it out.")
             winners = outcome[:, 1] > number_between("threshold", threshold, 0, 1)
         labels = pd.Index(self.classes).to_numpy()[np.where(unknown, 0, winners).astype(int)]
         return np.where(unknown, np.nan, labels.astype(object)) if unknown.any() else labels
@@ -121,12 +122,12 @@ class Fit(ABC):
         column = self.sample.columns[self.predictor(x)]
         if a is None or b is None:
             if self.is_factor(x):
-                raise ValueError(f"{x!r} is a factor, which has no quartiles. Give two of its levels as a and b.")
+                raise InputError(f"{x!r} is a factor, which has no quartiles. Give two of its levels as a and b.")
             low, high = np.quantile(column.values, [0.25, 0.75]).tolist()
             a, b = low if a is None else a, high if b is None else b
         ends = np.concatenate([self.along(x, end, others)[x] for end in (a, b)])
         if len(ends) != 2 or np.isnan(ends).any():
-            raise ValueError(f"a={a!r} and b={b!r} will not do. Give one value of {x!r} for each.")
+            raise InputError(f"a={a!r} and b={b!r} will not do. Give one value of {x!r} for each.")
         points = {name: np.repeat(values, 2) for name, values in self.along(x, a, others).items()} | {x: ends}
         held = {name: self.sample.columns[name].label(v[0]) for name, v in points.items() if name != x}
         blank = Difference(x, column.label(ends[0]), column.label(ends[1]), self.sample.response, level, held)
@@ -144,10 +145,10 @@ class Fit(ABC):
         truth = coding.encode(find_column(data, name) if y is None or isinstance(y, str) else y)
         outcome = self._at(self.read(data), self.outcome)
         if len(truth) != len(outcome):
-            raise ValueError(f"y has {len(truth):,} values for {len(outcome):,} rows. Give one for each row.")
+            raise InputError(f"y has {len(truth):,} values for {len(outcome):,} rows. Give one for each row.")
         usable = np.isfinite(truth) & ~np.isnan(outcome[:, 0])
         if not usable.any():
-            raise ValueError("No row has both a response and a prediction. Give data with complete rows.")
+            raise InputError("No row has both a response and a prediction. Give data with complete rows.")
         if not usable.all():
             warn(f"Left out {counted((~usable).sum(), 'row')} with no response or no prediction.")
         return truth[usable], outcome[usable]
@@ -172,18 +173,18 @@ class Fit(ABC):
         return column.commonest() if self.is_factor(name) else column.typical()
 
     def is_factor(self, name: str) -> bool:
-        return self.sample.columns[name].is_text
+        return name in self.model.factors or self.sample.columns[name].is_text
 
     def predictor(self, name: str) -> str:
         """Return `name` if the model uses it."""
         if name not in self.model.predictors:
-            raise ValueError(f"{name!r} is not in the model. Its predictors are {listed(self.model.predictors)}.")
+            raise InputError(f"{name!r} is not in the model. Its predictors are {listed(self.model.predictors)}.")
         return name
 
     def numeric(self, name: str) -> str:
         """Return `name` if the model uses it as a number."""
         if self.is_factor(self.predictor(name)):
-            raise ValueError(f"{name!r} is a factor, which has no slope. Compare two levels with difference().")
+            raise InputError(f"{name!r} is a factor, which has no slope. Compare two levels with difference().")
         return name
 
     def read(self, new: Table) -> Points:
@@ -205,7 +206,7 @@ class Fit(ABC):
 
     def _class_outcome(self, new: Table) -> Floats:
         if not self.classes:
-            raise ValueError(
+            raise InputError(
                 f"{self.sample.response!r} was fitted as a number, so there are no classes. Use predict(), or "
                 "fit with family='binomial' or a categorical response."
             )

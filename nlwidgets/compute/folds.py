@@ -7,6 +7,7 @@ import pandas as pd
 
 from .arrays import Floats, Integers, Table
 from .columns import find_column, read_column
+from .errors import InputError
 from .limits import MAX_REPEATS, number_between, whole_number
 from .sample import Sample
 
@@ -25,12 +26,12 @@ def assign_folds(sample: Sample, folds: Any, repeats: int, seed: int) -> Integer
     """Each row's fold, from 0: repeats × rows. `folds` is a count, "loo", or a label for each row."""
     repeats = whole_number("repeats", repeats, 1, MAX_REPEATS)
     if isinstance(folds, str) and folds != "loo":
-        raise ValueError(f"folds={folds!r} is not known. Give a number, 'loo', or a label for each row.")
+        raise InputError(f"folds={folds!r} is not known. Give a number, 'loo', or a label for each row.")
     if sample.n < 2:
-        raise ValueError("Cross-validation needs at least 2 complete rows. Give more data.")
+        raise InputError("Cross-validation needs at least 2 complete rows. Give more data.")
     if np.ndim(folds):
         if repeats > 1:
-            raise ValueError(f"repeats={repeats} would repeat the same given folds. Leave repeats out.")
+            raise InputError(f"repeats={repeats} would repeat the same given folds. Leave repeats out.")
         return _given_folds(sample, folds)[None]
     count = sample.n if isinstance(folds, str) else whole_number("folds", folds, 2, sample.n)
     if count == sample.n:
@@ -44,12 +45,12 @@ def assign_folds(sample: Sample, folds: Any, repeats: int, seed: int) -> Integer
 def _given_folds(sample: Sample, folds: Any) -> Integers:
     values = read_column("folds", folds).values
     if len(values) != sample.rows_given:
-        raise ValueError(f"folds has {len(values):,} labels for {sample.rows_given:,} rows. Give one for each row.")
+        raise InputError(f"folds has {len(values):,} labels for {sample.rows_given:,} rows. Give one for each row.")
     if np.isnan(values[sample.rows]).any():
-        raise ValueError("folds has a missing label. Give every row a fold.")
+        raise InputError("folds has a missing label. Give every row a fold.")
     distinct, labels = np.unique(values[sample.rows], return_inverse=True)
     if len(distinct) < 2:
-        raise ValueError("folds puts every row in one fold, which leaves nothing to train on. Use at least two.")
+        raise InputError("folds puts every row in one fold, which leaves nothing to train on. Use at least two.")
     return labels
 
 
@@ -65,7 +66,7 @@ def train_test_split(
     frame = pd.DataFrame(data)
     tested = round(len(frame) * number_between("test_size", test_size, 0, 1, ends=False))
     if not 0 < tested < len(frame):
-        raise ValueError(f"test_size={test_size:g} of {len(frame):,} rows leaves one part empty. Change it.")
+        raise InputError(f"test_size={test_size:g} of {len(frame):,} rows leaves one part empty. Change it.")
     strata = None if stratify is None else read_column(stratify, find_column(frame, stratify)).values
     is_test = np.zeros(len(frame), dtype=bool)
     evenly_spaced = ((np.arange(tested) + 0.5) * len(frame) / tested).astype(int)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from .arrays import Floats, Integers, Points, Table
 from .difference import Difference
+from .errors import InputError
 from .fit import Fit
 from .knots import value_range
 from .limits import MAX_NEIGHBOURS, column_names, number_between, one_of, whole_number
@@ -59,7 +60,7 @@ class KNNFit(Fit):
         """The prediction, or the class, for each K in `ks`, from one search: a column for each K."""
         ks = [whole_number("ks", k, 1, MAX_NEIGHBOURS) for k in ks]
         if not ks:
-            raise ValueError("ks is empty. Give the values of K, such as range(1, 31).")
+            raise InputError("ks is empty. Give the values of K, such as range(1, 31).")
         found = self._at(self.read(new), lambda points: self.outcomes_by_k(points, ks)[:, :, -1].T)
         if not self.classes:
             return pd.DataFrame(found, columns=ks)
@@ -91,7 +92,7 @@ class KNNFit(Fit):
         """The neighbours of one point, nearest first and ties included, indexed by position in the data."""
         points = self.read(point)
         if (coordinates := self.coordinates(points)).shape[0] != 1 or np.isnan(coordinates).any():
-            raise ValueError("neighbours() takes one point with no missing value, such as {'age': 50}.")
+            raise InputError("neighbours() takes one point with no missing value, such as {'age': 50}.")
         rows, distance = self.nearest_rows(points)
         y = self.sample.y[rows]
         table = {
@@ -104,7 +105,7 @@ class KNNFit(Fit):
 
     def _difference(self, blank: Difference, points: Points) -> Difference:
         if len(self.classes) > 2:
-            raise ValueError(f"There are {len(self.classes)} classes, so no single curve. Compare probabilities().")
+            raise InputError(f"There are {len(self.classes)} classes, so no single curve. Compare probabilities().")
         at_a, at_b = self.mean(points)
         return replace(blank, estimate=float(at_b - at_a), scale="probability" if self.classes else "response")
 
@@ -182,6 +183,6 @@ class KNN(Model[KNNFit]):
 
 def _check_k(k: int, rows: int) -> None:
     if k > rows:
-        raise ValueError(
+        raise InputError(
             f"k={k} asks for more neighbours than the {counted(rows, 'row')} there are. Give a k of at most {rows}."
         )

@@ -7,6 +7,7 @@ import numpy as np
 
 from .arrays import Floats
 from .columns import as_number
+from .errors import InputError
 from .limits import MAX_KNOTS
 from .model import Model
 from .notes import counted, listed
@@ -18,13 +19,13 @@ SAME_KNOT = 1e-10
 def read_knots(argument: str, value: Any) -> tuple[float, ...]:
     """Knots as a sorted tuple of floats."""
     if isinstance(value, str) or not isinstance(value, Iterable):
-        raise ValueError(f"{argument}={value!r} will not do. Give a list of positions, such as [{value!r}].")
+        raise InputError(f"{argument}={value!r} will not do. Give a list of positions, such as [{value!r}].")
     given = list(value)
     if len(given) > MAX_KNOTS:
-        raise ValueError(f"{argument} has {len(given):,} values; the limit is {MAX_KNOTS}. Use fewer knots.")
+        raise InputError(f"{argument} has {len(given):,} values; the limit is {MAX_KNOTS}. Use fewer knots.")
     knots = [as_number(argument, knot) for knot in given]
     if not np.isfinite(knots).all():
-        raise ValueError(f"{argument}={knots!r} has a missing or infinite value. Remove it.")
+        raise InputError(f"{argument}={knots!r} has a missing or infinite value. Remove it.")
     return tuple(sorted(knots))
 
 
@@ -65,7 +66,7 @@ def value_range(name: str, x: Floats) -> tuple[float, float]:
     """The least and greatest x, which must differ by more than rounding."""
     low, high = float(x.min()), float(x.max())
     if high - low <= 4 * np.finfo(float).eps * max(abs(low), abs(high)):
-        raise ValueError(
+        raise InputError(
             f"{name!r} is constant ({low:.10g} in every row), so there is nothing to fit. Use a column that varies."
         )
     return low, high
@@ -74,7 +75,7 @@ def value_range(name: str, x: Floats) -> tuple[float, float]:
 def require_distinct(term: Model[Any], x: Floats, parameters: int) -> None:
     """Refuse a term with more parameters than x has distinct values."""
     if len(set(x[: 4 * parameters].tolist())) < parameters and (found := len(np.unique(x))) < parameters:
-        raise ValueError(
+        raise InputError(
             f"{term.label} has {parameters} parameters, but {term.predictors[0]!r} has only {counted(found, 'distinct value')}. "
             "Lower the degree or df, or use fewer knots."
         )

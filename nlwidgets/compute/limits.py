@@ -5,6 +5,7 @@ from collections.abc import Collection
 from numbers import Real
 from typing import Any
 
+from .errors import InputError
 from .notes import listed
 
 MAX_DEGREE = 25
@@ -25,7 +26,7 @@ def _is_number(value: Any) -> bool:
 def whole_number(argument: str, value: Any, lowest: int, highest: int) -> int:
     """Return `value` as an int, or refuse it by the argument's name."""
     if not (_is_number(value) and lowest <= value <= highest and value == int(value)):
-        raise ValueError(f"{argument}={value!r} will not do. Give a whole number from {lowest} to {highest:,}.")
+        raise InputError(f"{argument}={value!r} will not do. Give a whole number from {lowest} to {highest:,}.")
     return int(value)
 
 
@@ -36,20 +37,20 @@ def number_between(argument: str, value: Any, lowest: float, highest: float, *, 
             wanted = f"of at least {lowest:g}" if ends else f"above {lowest:g}"
         else:
             wanted = f"from {lowest:g} to {highest:g}" if ends else f"between {lowest:g} and {highest:g}"
-        raise ValueError(f"{argument}={value!r} will not do. Give a number {wanted}.")
+        raise InputError(f"{argument}={value!r} will not do. Give a number {wanted}.")
     return float(value)
 
 
 def one_of(argument: str, value: Any, choices: Collection[Any]) -> None:
     """Refuse a value that is not among the choices."""
     if value not in list(choices):
-        raise ValueError(f"{argument}={value!r} is not known. Choose from {listed(choices, most=20)}.")
+        raise InputError(f"{argument}={value!r} is not known. Choose from {listed(choices, most=20)}.")
 
 
 def column_name(argument: str, value: Any) -> str:
     """Return the name of a column, refusing the column itself."""
     if not isinstance(value, str):
-        raise ValueError(
+        raise InputError(
             f"{argument} is a {type(value).__name__}. Give the column's name in quotes, such as 'age'; "
             "the data come later, in fit()."
         )
@@ -61,14 +62,14 @@ def column_names(argument: str, value: Any) -> tuple[str, ...]:
     several = isinstance(value, Collection) and not isinstance(value, str)
     names = tuple(column_name(argument, name) for name in (value if several else [value]))
     if not names or len(set(names)) < len(names):
-        raise ValueError(f"{argument}={list(names)!r} will not do. Name at least one column, and each once.")
+        raise InputError(f"{argument}={list(names)!r} will not do. Name at least one column, and each once.")
     return names
 
 
 def check_size(rows: int, columns: int) -> None:
     """Refuse a design too large to hold, before building it."""
     if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
-        raise ValueError(
+        raise InputError(
             f"The model needs {rows:,} rows × {columns:,} columns; the limits are {MAX_COLUMNS:,} columns "
             f"and {MAX_CELLS:,} cells. Use fewer knots, levels or terms, or a sample of the rows."
         )

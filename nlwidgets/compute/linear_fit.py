@@ -11,10 +11,11 @@ from scipy.special import expit, fdtrc, ndtr, stdtr
 
 from .arrays import Floats, Points, Table
 from .bands import BandedFit
-from .bases import Basis, Indicators
+from .bases import Basis
 from .design import build_design, design_matrix, places
 from .difference import Difference
 from .engine import Solution, solve_least_squares, solve_logistic
+from .errors import InputError
 from .limits import MAX_DEGREE, number_between, whole_number
 from .model import Model
 from .notation import Equation
@@ -134,7 +135,7 @@ class LinearFit(BandedFit):
         if x is None:
             numeric = [name for name in self.model.predictors if not self.is_factor(name)]
             if len(numeric) != 1:
-                raise ValueError(
+                raise InputError(
                     f"Say which numeric predictor to follow, as x. The model has {listed(numeric) or 'none'}."
                 )
             x = numeric[0]
@@ -171,10 +172,6 @@ class LinearFit(BandedFit):
             "upper": estimate + reach,
         }
         return pd.DataFrame(table, index=pd.Index(np.atleast_1d(at), name=x))
-
-    def is_factor(self, name: str) -> bool:
-        as_groups = any(isinstance(basis, Indicators) and name in basis.predictors for basis in self.bases)
-        return as_groups or super().is_factor(name)
 
     def link(self, points: Points) -> Floats:
         """The mean, or the logit."""
@@ -242,12 +239,12 @@ class LinearFit(BandedFit):
 
 def check_fittable(model: Model[Any], sample: Sample, parameters: int) -> None:
     if len(sample.classes) > 2:
-        raise ValueError(
+        raise InputError(
             f"The response {sample.response!r} has {len(sample.classes)} classes ({listed(sample.classes)}), and "
             "logistic regression needs two. Use KNN, or make the response a yes/no question."
         )
     if parameters > sample.n:
-        raise ValueError(
+        raise InputError(
             f"{model.label} has {parameters:,} parameters, but there are only {counted(sample.n, 'row')}. "
             "Use fewer terms, levels or knots."
         )

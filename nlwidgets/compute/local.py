@@ -8,6 +8,7 @@ import numpy as np
 from .arrays import Floats, Points
 from .bands import BandedFit
 from .difference import Difference
+from .errors import InputError
 from .knots import require_distinct, value_range
 from .limits import column_name, number_between, whole_number
 from .local_windows import Windows, tricube
@@ -81,7 +82,7 @@ class LocalFit(BandedFit):
         """The window at one value of x: its half-width, each row's weight, and the local polynomial."""
         centre = self.read([at])[self.model.x]
         if np.isnan(centre[0]):
-            raise ValueError(f"at={at!r} is missing. Give a value of {self.model.x!r}.")
+            raise InputError(f"at={at!r} is missing. Give a value of {self.model.x!r}.")
         reach, size = self._reach(centre), self.model.degree + 1
         weights = tricube(self.sample.points[self.model.x] - centre, centre, reach)
         # The local polynomial is fixed by its values at degree + 1 places.
@@ -148,7 +149,7 @@ class LocalRegression(Model[LocalFit]):
 
     def fit_sample(self, sample: Sample) -> LocalFit:
         if sample.classes:
-            raise ValueError(
+            raise InputError(
                 f"LocalRegression needs a numeric response, and {sample.response!r} holds classes. "
                 "Use SmoothingSpline or KNN."
             )
@@ -157,7 +158,7 @@ class LocalRegression(Model[LocalFit]):
         require_distinct(self, x, self.degree + 1)
         # The farthest row of a window has no weight, so a polynomial needs one more than its parameters.
         if (rows := self.rows_in_window(sample.n)) < (needed := self.degree + 2):
-            raise ValueError(
+            raise InputError(
                 f"span={self.span:g} puts {rows} of the {sample.n:,} rows in a window, and degree {self.degree} "
                 f"needs {needed}. Raise the span or lower the degree."
             )

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import Floats
+from .errors import InputError
 from .limits import number_between, one_of
 from .sample import Sample
 
@@ -132,7 +133,7 @@ def find_metric(metric: Any, sample: Sample) -> Metric:
         kind = (
             f"has {classes} classes" if classes else "is fitted as a number (family='binomial' makes 0 and 1 classes)"
         )
-        raise ValueError(
+        raise InputError(
             f"metric={metric!r} does not suit {sample.response!r}, which {kind}. Use {', '.join(suitable)}."
         )
     return found

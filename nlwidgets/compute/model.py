@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias, TypeVar
 import numpy as np
 
 from .arrays import Flags, Floats, Integers, Points, Table
+from .errors import InputError
 from .notes import warn
 from .sample import Sample, read_sample
 
@@ -27,6 +28,11 @@ class Model(ABC, Generic[FitType]):
     @abstractmethod
     def predictors(self) -> tuple[str, ...]:
         """The names of the columns that the model uses."""
+
+    @property
+    def factors(self) -> tuple[str, ...]:
+        """The predictors that the model treats as groups, even if they hold numbers."""
+        return ()
 
     @abstractmethod
     def fit_sample(self, sample: Sample) -> FitType:
@@ -111,7 +117,7 @@ class Model(ABC, Generic[FitType]):
         try:
             return cls.outcomes(models, train, {name: values[held] for name, values in sample.points.items()})
         except ValueError as error:
-            raise ValueError(f"A fold trains on {train.n:,} rows, and that fails. {error}") from None
+            raise InputError(f"A fold trains on {train.n:,} rows, and that fails. {error}") from None
 
 
 def _literal(value: Any) -> str:

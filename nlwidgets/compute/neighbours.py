@@ -7,6 +7,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from .arrays import Floats, Integers
+from .errors import InputError
 
 _QUERIES_PER_TILE = 25
 _TILE_BLOCK = 100_000
@@ -56,7 +57,7 @@ class Sites:
     def _search(self, queries: Floats, depth: int) -> tuple[Floats, Integers]:
         distance, site = self._tree.query(queries, k=depth, p=self.p)
         if np.isinf(distance).any():
-            raise ValueError(f"Distances overflow with p={self.p:g}. Use scale=True or a smaller p.")
+            raise InputError(f"Distances overflow with p={self.p:g}. Use scale=True or a smaller p.")
         return distance.reshape(-1, depth), site.reshape(-1, depth)
 
     def _nearest_by_tiles(self, queries: Floats, depth: int) -> tuple[Floats, Integers]:

@@ -123,6 +123,10 @@ class PiecewiseBasis(Basis):
     def polynomial_form(self, x: str) -> tuple[tuple[float, ...], int]:
         return (tuple(self.pieces.edges[1:-1].tolist()), self.pieces.degree) if x == self.x else ((), 0)
 
+    def jumps(self, x: str) -> tuple[float, ...]:
+        has_steps = any(isinstance(symbol, Truncated) and symbol.exponent == 0 for symbol in self.symbols)
+        return self.knots if has_steps and x == self.x else ()
+
     def textbook(self) -> Textbook:
         """Powers come from the first piece's expansion about 0, truncated powers from the jumps at knots."""
         knots = self.pieces.edges[1:-1]

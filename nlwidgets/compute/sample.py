@@ -9,6 +9,7 @@ import pandas as pd
 
 from .arrays import Floats, Integers, Points, Table
 from .columns import Column, find_column, read_column
+from .errors import InputError
 from .limits import MAX_CLASSES, one_of
 from .notes import counted, listed
 
@@ -68,7 +69,7 @@ def read_sample(data: Table, names: Iterable[str], y: Any, family: str | None = 
         where = listed(dict.fromkeys(column.name for column in gappy))
         notes.append(f"Dropped {counted(given - len(rows), 'row')} of {given:,} for a missing value in {where}.")
     if not len(rows):
-        raise ValueError(" ".join(["There are no rows to fit.", *notes, "Give data with complete rows."]))
+        raise InputError(" ".join(["There are no rows to fit.", *notes, "Give data with complete rows."]))
     if family == "binomial" or (family is None and response.labels is not None):
         classes, values = _classes(response, family)
     else:
@@ -85,11 +86,11 @@ def _read_response(data: Table, y: Any) -> Column:
     if isinstance(y, str):
         return read_column(y, find_column(data, y))
     if np.ndim(y) == 0:
-        raise ValueError(f"y={y!r} will not do. Give the name of the response's column, or its values.")
+        raise InputError(f"y={y!r} will not do. Give the name of the response's column, or its values.")
     if isinstance(y, pd.Series) and isinstance(data, pd.DataFrame) and len(y) == len(data):
         reordered = not y.index.equals(data.index) and y.index.isin(data.index).all()
         if reordered:
-            raise ValueError(
+            raise InputError(
                 "y has the data's index in another order, so its rows could be matched by label or by "
                 "position. Give y.loc[data.index] for the first, or y.to_numpy() for the second."
             )
@@ -103,11 +104,11 @@ def _classes(response: Column, family: str | None) -> tuple[tuple[Any, ...], Flo
     found = f"The response {response.name!r} has {counted(len(levels), 'distinct value')} ({listed(classes[:3])}"
     found += ", …)" if len(levels) > 3 else ")"
     if len(levels) < 2:
-        raise ValueError(f"{found}. Give rows from at least two classes.")
+        raise InputError(f"{found}. Give rows from at least two classes.")
     if family == "binomial" and len(levels) > 2:
-        raise ValueError(f"{found}, but family='binomial' needs two. Recode it, or leave family out.")
+        raise InputError(f"{found}, but family='binomial' needs two. Recode it, or leave family out.")
     if len(levels) > MAX_CLASSES:
-        raise ValueError(
+        raise InputError(
             f"{found}; the limit is {MAX_CLASSES} classes. If it is a number stored as text, convert it with "
             "pandas.to_numeric."
         )
@@ -119,13 +120,13 @@ def _common_length(columns: Mapping[str, Floats]) -> int:
     lengths = {len(values) for values in columns.values()}
     if len(lengths) > 1:
         found = ", ".join(f"{name} has {len(values):,}" for name, values in columns.items())
-        raise ValueError(f"The columns differ in length: {found}. Give one value for each row.")
+        raise InputError(f"The columns differ in length: {found}. Give one value for each row.")
     return lengths.pop() if lengths else 1
 
 
 def _refuse_infinite(name: str, values: Floats) -> None:
     if (infinite := np.isinf(values)).any():
-        raise ValueError(
+        raise InputError(
             f"{name!r} has an infinite value, first in row {infinite.argmax() + 1:,} (counting from 1). "
             "Remove the row, or make the value NaN so that it counts as missing."
         )

@@ -9,6 +9,7 @@ from .arrays import Floats
 from .bases import Penalty, Textbook
 from .bsplines import natural_pieces
 from .columns import Column
+from .errors import InputError
 from .knots import value_range
 from .limits import MAX_KNOTS, number_between, one_of
 from .piecewise import Pieces, PiecewiseBasis
@@ -53,7 +54,7 @@ class SmoothingSpline(Term):
         super().__post_init__()
         one_of("criterion", self.criterion, ("reml", "gcv"))
         if self.df is not None and self.lam is not None:
-            raise ValueError(f"df={self.df!r} and lam={self.lam!r} both set the smoothness. Give only one.")
+            raise InputError(f"df={self.df!r} and lam={self.lam!r} both set the smoothness. Give only one.")
         if self.df is not None:
             self._set(df=number_between("df", self.df, 1, MAX_KNOTS))
         if self.lam is not None:
@@ -65,9 +66,9 @@ class SmoothingSpline(Term):
         distinct = distinct[np.r_[True, np.diff(distinct) > _SAME_X * (high - low)]]
         distinct[-1] = high
         if len(distinct) < 3:
-            raise ValueError(f"{self.x!r} has only 2 distinct values, and a curve needs 3. Use Linear or Factor.")
+            raise InputError(f"{self.x!r} has only 2 distinct values, and a curve needs 3. Use Linear or Factor.")
         if self.df is not None and self.df > len(distinct) - 1:
-            raise ValueError(
+            raise InputError(
                 f"df={self.df:g} is too many: {self.x!r} has only {len(distinct)} distinct values. "
                 f"Give a df of at most {len(distinct) - 1}."
             )

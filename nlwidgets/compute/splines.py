@@ -12,6 +12,7 @@ from .additive import Term
 from .arrays import Floats
 from .bsplines import bspline_pieces, natural_pieces
 from .columns import Column
+from .errors import InputError
 from .knots import quantile_knots, read_knots, require_distinct, tidy_knots, value_range
 from .limits import MAX_KNOTS, MAX_SPLINE_DEGREE, whole_number
 from .piecewise import PiecewiseBasis
@@ -37,7 +38,7 @@ class _Knotted(Term):
     def _check_knots(self, df: int | None, df_without_knots: int) -> None:
         if (self.knots is None) == (df is None):
             choice = "either knots or df, not both" if df is not None else "knots"
-            raise ValueError(
+            raise InputError(
                 f"{type(self).__name__} needs {choice}: for example knots=[35, 65]{', or df=5' * hasattr(self, 'df')}."
             )
         if df is None:
@@ -104,7 +105,7 @@ class PiecewisePolynomial(_Knotted):
         self._set(degree=whole_number("degree", self.degree, 0, MAX_SPLINE_DEGREE))
         if self.continuity is not None:
             if self.degree == 0:
-                raise ValueError(f"continuity={self.continuity!r} would make steps one flat line. Leave it out.")
+                raise InputError(f"continuity={self.continuity!r} would make steps one flat line. Leave it out.")
             self._set(continuity=whole_number("continuity", self.continuity, 0, self.degree - 1))
         self._check_knots(None, 0)
 
@@ -154,7 +155,7 @@ class NaturalSpline(_Knotted):
         if self.boundary is not None:
             boundary = read_knots("boundary", self.boundary)
             if len(boundary) != 2 or boundary[0] == boundary[1]:
-                raise ValueError(f"boundary={self.boundary!r} will not do. Give two different values.")
+                raise InputError(f"boundary={self.boundary!r} will not do. Give two different values.")
             self._set(boundary=boundary)
 
     @property
@@ -166,7 +167,7 @@ class NaturalSpline(_Knotted):
         wanted = tuple(self.knots or ())
         if self.df is not None:
             if not len(inside := x[(x >= low) & (x <= high)]):
-                raise ValueError(f"No value of {self.x!r} lies inside boundary=[{low:g}, {high:g}]. Widen it.")
+                raise InputError(f"No value of {self.x!r} lies inside boundary=[{low:g}, {high:g}]. Widen it.")
             wanted = quantile_knots(inside, self.df - 1)
         kept, notes = tidy_knots(self.x, wanted, low, high)
         return [low, *kept, high], notes

@@ -12,6 +12,7 @@ from .bases import Basis, Indicators
 from .bsplines import polynomial_pieces
 from .columns import Column
 from .design import DenseDesign
+from .errors import InputError
 from .knots import require_distinct, value_range
 from .limits import MAX_DEGREE, MAX_LEVELS, whole_number
 from .model import Trained
@@ -101,6 +102,8 @@ class Linear(Term):
 class Factor(Term):
     """A level for each group, measured from the first, as R's `factor(x)`."""
 
+    is_factor = True
+
     @property
     def has_fixed_span(self) -> bool:
         return True
@@ -108,10 +111,10 @@ class Factor(Term):
     def learn(self, column: Column, knots: int = 0) -> Indicators:
         codes = column.levels()
         if len(codes) > MAX_LEVELS:
-            raise ValueError(
+            raise InputError(
                 f"{self.label} has {len(codes):,} levels; the limit is {MAX_LEVELS}. If {self.x!r} is an id, leave "
                 "it out; if it is a measurement, use Linear or a spline; otherwise merge its rare levels."
             )
         if len(codes) < 2:
-            raise ValueError(f"{self.x!r} has a single level, so there are no groups to compare. Leave it out.")
+            raise InputError(f"{self.x!r} has a single level, so there are no groups to compare. Leave it out.")
         return Indicators(self.x, [Level(self.x, code, column.label(code)) for code in codes.tolist()])

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .arrays import Floats, Integers, Table
+from .errors import InputError
 from .fold_scores import score_folds
 from .folds import assign_folds
 from .limits import MAX_CELLS
@@ -52,7 +53,7 @@ class CrossValidation:
     def best_one_se(self) -> Model[Any]:
         """The model with the fewest parameters among those within one standard error of the best."""
         if np.isnan(margin := self.std_error[self._simplest_within(0)]):
-            raise ValueError(f"Pooled {self.metric} has no standard error. Use fewer, larger folds, or .best.")
+            raise InputError(f"Pooled {self.metric} has no standard error. Use fewer, larger folds, or .best.")
         return self.models[self._simplest_within(margin)]
 
     def _simplest_within(self, margin: float) -> int:
@@ -109,7 +110,7 @@ def read_models(models: Any) -> tuple[Model[Any], ...]:
     found = tuple(models) if isinstance(models, Iterable) else (models,)
     if strangers := [model for model in found if not isinstance(model, Model)] or not found:
         what = f"holds a {type(strangers[0]).__name__}" if isinstance(strangers, list) else "is empty"
-        raise ValueError(f"models {what}. Give a list of unfitted models, such as [nl.Polynomial('x', degree=2)].")
+        raise InputError(f"models {what}. Give a list of unfitted models, such as [nl.Polynomial('x', degree=2)].")
     return found
 
 
@@ -125,7 +126,7 @@ def validate_sample(
     """`cross_validate` for rows that are already read, without warning of the notes."""
     scorer = find_metric(metric, sample)
     if isinstance(repeats, int) and len(models) * repeats * sample.n * (len(sample.classes) + 1) > MAX_CELLS:
-        raise ValueError(
+        raise InputError(
             f"{len(models):,} models × {repeats:,} repeats × {sample.n:,} rows is past the limit of "
             f"{MAX_CELLS:,} predictions. Use fewer models or repeats."
         )
@@ -149,7 +150,7 @@ def validate_sample(
     scores[failed], errors[failed] = np.nan, np.nan
     mean = scores.mean(axis=(1, 2))
     if np.isnan(mean).all():
-        raise ValueError(
+        raise InputError(
             " ".join([f"No model has a {scorer.name} score.", *gap_notes, "Try simpler models or another metric."])
         )
     all_notes = tuple(dict.fromkeys(notes + gap_notes))

@@ -1,0 +1,1 @@
+"""Charts own their bqplot marks and take arrays. They never fit anything."""

@@ -1,0 +1,144 @@
+"""A chart: fixed axes, a legend above them, and layers."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import bqplot
+import numpy as np
+from ipywidgets import HTML, Layout, VBox
+
+from .handles import ClickPad, Handles, add_on_top
+from .layers import Dots, Labels, Layer, Paths
+from .legend import Key, legend_html
+from .lifetime import Owner
+from .pictures import Cloud, Regions
+from .span import Span, round_step
+
+SHAPES = {
+    "wide": (780, 346),
+    "strip": (780, 156),
+    "ruler": (780, 96),
+    "square": (780, 520),
+    "half": (390, 312),
+    "third": (260, 226),
+}
+"""The usual size in pixels of each shape of chart. The stylesheet keeps the proportions at other widths."""
+
+LayerType = TypeVar("LayerType", bound=Layer)
+
+
+class Chart(Owner, VBox):
+    """Make every layer once, in drawing order, then call its `show` as controls move.
+
+    A span of None hides that axis and runs from 0 to 1. A layer made with `keep=True` survives `clear`, which
+    removes the results of a fit that has failed.
+    """
+
+    def __init__(self, x: Span | None, y: Span | None, shape: str = "wide", title: str = "") -> None:
+        self.shape, self.title = shape, title
+        self.legend: Sequence[Key] = ()
+        self.scales = {name: bqplot.LinearScale(min=0, max=1, allow_padding=False) for name in "xy"}
+        self.axes = {
+            name: bqplot.Axis(scale=self.scales[name], side=side, visible=span is not None)
+            for name, side, span in (("x", "bottom", x), ("y", "left", y))
+        }
+        # The axes hang in a CSS margin outside the figure. With bqplot's own margins, a figure that is first
+        # drawn in a hidden tab gets a negative size and fills the console with errors.
+        self.figure = bqplot.Figure(
+            axes=list(self.axes.values()),
+            fig_margin=dict.fromkeys(("top", "right", "bottom", "left"), 0),
+            padding_y=0,
+            display_toolbar=False,
+            layout=Layout(height="auto", width="auto"),
+        )
+        self._heading = HTML(_dom_classes=["nl-legend"])
+        self._results: list[Layer | Cloud] = []
+        self._pads: list[ClickPad] = []
+        self._is_large = False
+        self.x = self.y = Span("", 0, 1)
+        super().__init__([self._heading, self.figure], _dom_classes=["nl-chart", f"nl-{shape}"])
+        self.set_spans(x, y)
+        self.set_legend()
+
+    def set_spans(self, x: Span | None = None, y: Span | None = None) -> None:
+        """Change an axis. Do it only when the view changes, so that axes hold still while a fit moves."""
+        self.x, self.y = x or self.x, y or self.y
+        for name, span in (("x", self.x), ("y", self.y)):
+            scale, axis = self.scales[name], self.axes[name]
+            with scale.hold_sync():
+                scale.min, scale.max = float(span.low), float(span.high)
+            ticks = self.ticks(name)
+            with axis.hold_sync():
+                axis.label, axis.tick_values = span.label, np.array(list(ticks))
+                # The browser looks a label up by JavaScript's spelling of the number.
+                axis.tick_labels = {np.format_float_positional(v + 0.0, trim="-"): name for v, name in ticks.items()}
+        for pad in self._pads:
+            pad.cover_plot()
+        self.set_large(self._is_large)
+
+    def ticks(self, axis: str) -> dict[float, str]:
+        span = self.x if axis == "x" else self.y
+        if span.ticks is not None:
+            return {float(place): name for place, name in span.ticks.items()}
+        width, height = SHAPES[self.shape]
+        step = round_step(span.width, max(width // 80, 5) if axis == "x" else max(height // 42, 4))
+        places = [step * k for k in range(int(np.ceil(span.low / step)), int(np.floor(span.high / step)) + 1)]
+        places = [float(f"{place:.14g}") for place in places]
+        short = "{:.12g}" if 1e-4 <= step < 1e6 else "{:.6g}"
+        return {place: short.format(place).replace("-", "−") for place in places}
+
+    def set_large(self, is_large: bool) -> None:
+        """Make room for the axes' text, in normal or in projector type."""
+        self._is_large, size = is_large, 19 if is_large else 13
+        characters = max(map(len, self.ticks("y").values()), default=0)
+        # Charts stacked on one x axis line up as long as their tick labels are short.
+        reach = int(size * (0.58 * max(characters, 5 if SHAPES[self.shape][0] > 400 else 3) + 1))
+        self.axes["y"].label_offset, self.axes["x"].label_offset = f"{reach}px", f"{int(2.5 * size)}px"
+        self.margin = {
+            "top": 8,
+            "right": size + 3,
+            "left": reach + size + 2 if self.axes["y"].visible else size + 3,
+            "bottom": int(size * (3.2 if self.x.label else 1.9)) if self.axes["x"].visible else 8,
+        }
+        self.figure.layout.margin = " ".join(f"{self.margin[side]}px" for side in ("top", "right", "bottom", "left"))
+
+    def set_legend(self, *keys: Key, title: str | None = None) -> None:
+        self.legend, self.title = keys, self.title if title is None else title
+        self._heading.value = legend_html(self.title, keys)
+
+    def add(self, layer: LayerType, keep: bool = False) -> LayerType:
+        add_on_top(self.figure, layer.mark)
+        if not keep:
+            self._results.append(layer)
+        return layer
+
+    def paths(self, width: float = 2.5, style: str = "solid", keep: bool = False) -> Paths:
+        return self.add(Paths(self.scales, width, style), keep)
+
+    def dots(self, *style: Any, keep: bool = False, **named: Any) -> Dots:
+        return self.add(Dots(self.scales, *style, **named), keep)
+
+    def labels(self, *style: Any, keep: bool = False, **named: Any) -> Labels:
+        return self.add(Labels(self.scales, *style, **named), keep)
+
+    def regions(self) -> Regions:
+        return self.add(Regions(self.scales))
+
+    def cloud(self, rows: int, groups: int = 0, keep: bool = True) -> Cloud:
+        (width, height), margin = SHAPES[self.shape], self.margin
+        pixels = width - margin["left"] - margin["right"], height - margin["top"] - margin["bottom"]
+        cloud = Cloud(self.scales, pixels, rows, groups)
+        for layer in cloud.layers:
+            self.add(layer, keep)
+        return cloud
+
+    def handles(self, on_move: Callable[[int, float, float], None], **style: Any) -> Handles:
+        self.add_class("nl-grab")
+        return self.add(Handles(self.scales, on_move, **style), keep=True)
+
+    def on_click(self, callback: Callable[[float, float], None]) -> None:
+        self._pads.append(self.add(ClickPad(self.scales, callback), keep=True))
+
+    def clear(self) -> None:
+        for layer in self._results:
+            layer.clear()

@@ -1,0 +1,1 @@
+"""Controls each hold one immutable `value`. They know no model."""

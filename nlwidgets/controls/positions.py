@@ -1,0 +1,88 @@
+"""A place on a chart: dragged there, or set with sliders."""
+
+import math
+from typing import Any
+
+import traitlets
+from ipywidgets import HBox, ValueWidget
+
+from ..charts.chart import Chart
+from ..charts.lifetime import Owner
+from ..charts.span import Span, round_step, snap
+from ..compute.columns import as_number
+from ..compute.errors import InputError
+from .rules import Rules
+from .sliders import NumberSlider
+
+
+class PositionSlider(NumberSlider):
+    """One x from `low` to `high`. After `attach` it is also a line with a handle on a chart."""
+
+    def __init__(self, value: Any, low: float, high: float, description: str = "x") -> None:
+        step = round_step(high - low)
+        ends = (snap(step * end(limit / step), step) for end, limit in ((math.ceil, low), (math.floor, high)))
+        start = snap((low + high) / 2, step) if value is None else as_number(description, value)
+        super().__init__(start, next(ends), next(ends), step, description)
+
+    def move_to(self, x: float) -> None:
+        """Go to the nearest step within the range."""
+        self.value = self.nearest(x)
+
+    def nearest(self, x: float) -> float:
+        return min(max(snap(x, self.step), self.min), self.max)
+
+    def attach(self, chart: Chart, click: bool = False) -> None:
+        """With `click`, a click on the chart moves it too."""
+        rules = Rules(chart, (self.min, self.max), lambda _, x: self.move_to(x), self.move_to if click else None)
+        self.observe(lambda change: rules.show([change.new]), "value")
+        rules.show([self.value])
+
+
+class PointPicker(Owner, ValueWidget, HBox):
+    """A point `(x, y)` within two spans: a slider for each and, after `attach`, a handle on a chart."""
+
+    value = traitlets.Any()
+
+    def __init__(self, x: Span, y: Span, value: Any = None, description: str = "") -> None:
+        start = (None, None) if value is None else _pair(value)
+        self.description = description
+        self.sliders = [
+            PositionSlider(own, span.low, span.high, f"{description} {span.label}".strip())
+            for own, span in zip(start, (x, y), strict=True)
+        ]
+        super().__init__(self.sliders, _dom_classes=["nl-row"])
+        self._is_showing = False
+        self._read_sliders()
+        self.observe(self._show, "value")
+        for slider in self.sliders:
+            slider.observe(self._read_sliders, "value")
+
+    @traitlets.validate("value")
+    def _two_numbers(self, proposal: dict[str, Any]) -> tuple[float, ...]:
+        return _pair(proposal["value"])
+
+    def move_to(self, x: float, y: float) -> None:
+        self.value = self.sliders[0].nearest(x), self.sliders[1].nearest(y)
+
+    def attach(self, chart: Chart, click: bool = False) -> None:
+        handles = chart.handles(lambda _, x, y: self.move_to(x, y), marker="diamond")
+        if click:
+            chart.on_click(self.move_to)
+        self.observe(lambda change: handles.show(*change.new), "value")
+        handles.show(*self.value)
+
+    def _read_sliders(self, _: Any = None) -> None:
+        if not self._is_showing:
+            self.value = tuple(slider.value for slider in self.sliders)
+
+    def _show(self, _: Any) -> None:
+        self._is_showing = True
+        self.sliders[0].value, self.sliders[1].value = self.value
+        self._is_showing = False
+
+
+def _pair(value: Any) -> tuple[float, ...]:
+    pair = tuple(as_number("The point", own) for own in value) if hasattr(value, "__len__") else ()
+    if len(pair) != 2 or not all(map(math.isfinite, pair)):
+        raise InputError(f"{value!r} is not a point. Give two finite numbers, such as (60, 1.5).")
+    return pair

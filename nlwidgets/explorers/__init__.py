@@ -1,0 +1,1 @@
+"""Explorers join controls, a model and charts through one update loop."""

@@ -1,0 +1,190 @@
+"""The one update loop, and what every explorer has: notes, errors, reset, large type, save and close."""
+
+import base64
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any
+
+from ipywidgets import HTML, Button, HBox, ToggleButton, VBox, Widget
+
+from ..charts.chart import Chart
+from ..charts.lifetime import Owner
+from ..charts.markup import paragraph, show
+from ..charts.style import stylesheet
+from ..compute.errors import InputError
+from ..compute.limits import one_of
+from ..compute.model import Model
+from ..compute.notes import FitWarning
+from ..compute.sample import Sample
+
+
+class Dashboard(Owner, VBox):
+    """A subclass makes its controls and charts, calls `launch`, and writes `update`.
+
+    `update` gets the controls' values by name, draws, and returns the pieces of the readout. If it raises,
+    the charts lose their results and the cause shows in their place until a later update succeeds.
+    """
+
+    model: Any = None
+    """The model on screen, or None if the controls describe none."""
+    fit: Any = None
+    """Its fit, or None while there is an `error`."""
+    error = ""
+    notes: tuple[str, ...] = ()
+
+    def launch(
+        self,
+        controls: Mapping[str, Any],
+        charts: Sequence[Chart],
+        large: bool = False,
+        hint: str = "",
+        extras: Sequence[Widget] = (),
+    ) -> None:
+        """Lay out and draw. `extras` are buttons and the like, which stand after the controls."""
+        self.controls, self.charts = MappingProxyType(dict(controls)), tuple(charts)
+        self._start = self.values
+        self._shown: dict[str, Any] | None = None
+        self._is_held = False
+        self.readout = HTML(_dom_classes=["nl-readout"])
+        reset, self._large = Button(description="Reset"), ToggleButton(description="Large type")
+        reset.on_click(lambda _: self.reset())
+        self._large.observe(self._set_type_size, "value")
+        buttons = HBox([reset, self._large] if controls else [], _dom_classes=["nl-row", "nl-tight"])
+        self.offstage = [*self.offstage, reset, self._large]
+        # Controls that take a whole line go last, so that the others share the first.
+        ordered = sorted([*controls.values(), *extras, buttons], key=lambda w: "nl-whole-line" in w._dom_classes)
+        rows = [
+            stylesheet(),
+            HBox(ordered, _dom_classes=["nl-row"]),
+            *([HTML(show(hint), _dom_classes=["nl-hint"])] if hint else []),
+            HBox([HBox(self.charts, _dom_classes=["nl-charts"]), self.readout], _dom_classes=["nl-body"]),
+        ]
+        super().__init__(rows, _dom_classes=["nl", "nl-explorer"])
+        self.large = large
+        self._watched = list(controls.values())
+        for control in self._watched:
+            control.observe(self._changed, "value")
+        self.refresh()
+
+    def update(self, *args: Any, **values: Any) -> Iterable[str]:
+        raise NotImplementedError
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """Each control's value, by name."""
+        return {name: control.value for name, control in self.controls.items()}
+
+    @property
+    def code(self) -> str:
+        """An expression in `nl` that rebuilds `model`."""
+        return "" if self.model is None else repr(self.model)
+
+    @property
+    def large(self) -> bool:
+        """Whether the type is large enough for a projector."""
+        return bool(self._large.value)
+
+    @large.setter
+    def large(self, is_large: bool) -> None:
+        self._large.value = bool(is_large)
+
+    def use(self, model: Model[Any], sample: Sample) -> Any:
+        """Make `model` the one on screen and return its fit, which is reused if nothing about it has changed."""
+        self.model, earlier, self.fit = model, self.fit, None
+        is_same = earlier is not None and earlier.model == model and earlier.sample is sample
+        self.fit = earlier if is_same else model.fit_sample(sample)
+        self.note(*self.fit.notes)
+        return self.fit
+
+    def note(self, *sentences: str) -> None:
+        """Say something above the readout, for this update."""
+        self.notes = tuple(dict.fromkeys((*self.notes, *sentences)))
+
+    def refresh(self) -> None:
+        """Run the update, even if no control has changed."""
+        self._shown, self.model, self.error, self.notes = self.values, None, "", ()
+        with self.holding(), warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", FitWarning)
+            try:
+                pieces = list(self.update(**self._shown))
+            except Exception as error:  # In a callback a student would see nothing at all.
+                self.error = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+                self.fit, pieces = None, [paragraph(self.error, "error")]
+                for chart in self.charts:
+                    chart.clear()
+            self._shown = self.values
+        self.note(*(str(warning.message) for warning in caught if warning.category is FitWarning))
+        code = f"<p><code>{show(self.code)}</code></p>" if self.code else ""
+        self.readout.value = "".join([*(paragraph(note, "note") for note in self.notes), *pieces, code])
+
+    @contextmanager
+    def holding(self) -> Iterator[None]:
+        """Change several controls, with one update at the end."""
+        was_held, self._is_held = self._is_held, True
+        try:
+            yield
+        finally:
+            self._is_held = was_held
+            self._changed()
+
+    def reset(self) -> None:
+        """Put every control back where it started."""
+        with self.holding():
+            for name, value in self._start.items():
+                self.controls[name].value = value
+
+    def caption(self) -> list[str]:
+        """The lines of text beneath a saved picture."""
+        return [line for line in (self.code, self.error, *self.notes) if line]
+
+    def save(self, path: str | Path) -> Path:
+        """Write the charts as they stand to a .png, .svg or .pdf file. Needs no browser."""
+        path = Path(path).expanduser()
+        one_of("The file's ending", path.suffix.lower(), (".png", ".svg", ".pdf"))
+        picture = self.picture(path.suffix.lower()[1:], dpi=200)
+        try:
+            path.write_bytes(picture)
+        except OSError as error:
+            raise InputError(f"{path} could not be written: {error.strerror}. Choose another place.") from error
+        return path
+
+    def picture(self, kind: str = "png", dpi: int = 100) -> bytes:
+        from ..charts.still import still_figure
+
+        visible = [chart for chart in self.charts if "nl-hidden" not in chart._dom_classes]
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            still_figure(visible, self.caption(), self.large).savefig(buffer := BytesIO(), format=kind, dpi=dpi)
+        return buffer.getvalue()
+
+    def close(self) -> None:
+        """Free every widget that the explorer made. Controls that were passed in stay open."""
+        for control in vars(self).pop("_watched", ()):
+            control.unobserve(self._changed, "value")
+        super().close()
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}{f' of {self.code}' if self.code else ''}>"
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        """The live widget, and a picture for wherever there is no kernel."""
+        return {**super()._repr_mimebundle_(**options), "image/png": base64.b64encode(self.picture()).decode()}
+
+    def _changed(self, _: Any = None) -> None:
+        values, shown = self.values, self._shown or {}
+        if not self._is_held and any(not _is_same(value, shown.get(name)) for name, value in values.items()):
+            self.refresh()
+
+    def _set_type_size(self, change: Any) -> None:
+        (self.add_class if change.new else self.remove_class)("nl-large")
+        for chart in self.charts:
+            chart.set_large(change.new)
+
+
+def _is_same(first: Any, second: Any) -> bool:
+    """Arrays and tables compare cell by cell, so they count as the same only if they are one object."""
+    return first is second or (type(first) is type(second) and (first == second) is True)

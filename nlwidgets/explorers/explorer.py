@@ -1,0 +1,181 @@
+"""Any controls, any model; and a fit with no controls."""
+
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from ipywidgets import ValueWidget, interactive
+
+from ..compute.arrays import Table
+from ..compute.errors import InputError
+from ..compute.fit import Fit
+from ..compute.knn import KNN
+from ..compute.limits import column_names, one_of
+from ..compute.model import Model
+from ..compute.notes import listed
+from ..compute.sample import Sample, read_sample
+from ..controls.knot_picker import KnotPicker
+from .curve_view import MOST_CURVES, CurveView
+from .dashboard import Dashboard
+from .readouts import equation, fit_facts
+from .region_view import RegionView
+
+BANDS = {"confidence": "confidence", "prediction": "prediction", "none": None}
+
+
+def choose_view(model: Model[Any], sample: Sample, x: Sequence[str] | None) -> CurveView | RegionView:
+    """Regions for classes in two numeric predictors, or if two are named; otherwise curves along one."""
+    numeric = [name for name in model.predictors if not _is_factor(model, sample, name)]
+    x = x or (numeric[:2] if sample.classes else numeric[:1]) or model.predictors[:1]
+    if len(x) > 2 or not set(x) <= set(sample.columns):
+        raise InputError(f"x={list(x)!r} will not do. Give one or two of the predictors: {listed(model.predictors)}.")
+    if len(x) == 2:
+        return RegionView(sample, x[0], x[1])
+    factors = [name for name in model.predictors if name not in numeric and name != x[0]]
+    group = next((name for name in factors if len(sample.columns[name].levels()) <= MOST_CURVES), None)
+    return CurveView(sample, x[0], group, as_levels=x[0] in model.predictors and x[0] not in numeric)
+
+
+def _is_factor(model: Model[Any], sample: Sample, name: str) -> bool:
+    return name in model.factors or sample.columns[name].is_text
+
+
+def _draw(dashboard: Dashboard, view: CurveView | RegionView, fit: Fit, band: str | None) -> Iterator[str]:
+    if isinstance(view, CurveView):
+        view.show(fit, band)
+    else:
+        view.show(fit)
+    dashboard.note(*view.notes)
+    yield equation(fit)
+    yield fit_facts(fit)
+
+
+class Explorer(Dashboard):
+    """Explore the models that `build` makes from the controls' values.
+
+    Each keyword is a control, or one of `interact`'s short forms such as `(1, 10)` or `["a", "b"]`. A
+    `KnotPicker` appears on the chart. `x` names the predictor to draw along, or two for regions.
+
+    >>> def spline(degree, knots):
+    ...     return nl.Spline("age", degree=degree, knots=knots)
+    >>> wage = nl.datasets.wage()
+    >>> nl.Explorer(spline, wage, y="wage", degree=nl.DegreeSlider(2), knots=nl.KnotPicker(wage["age"], [40])).code
+    "nl.Spline('age', knots=[40], degree=2)"
+    """
+
+    def __init__(
+        self,
+        build: Callable[..., Model[Any]],
+        data: Table,
+        y: Any,
+        x: str | Sequence[str] | None = None,
+        family: str | None = None,
+        band: str | None = "confidence",
+        large: bool = False,
+        **controls: Any,
+    ) -> None:
+        one_of("band", band, BANDS.values())
+        _check_signature(build, controls)
+        self._build, self._band = build, band
+        self._read = lambda names: read_sample(data, names, y, family)
+        self._x = () if x is None else column_names("x", x)
+        self.borrowed = [control for control in controls.values() if isinstance(control, ValueWidget)]
+        controls = {name: _as_control(name, control) for name, control in controls.items()}
+        self._pickers = [control for control in controls.values() if isinstance(control, KnotPicker)]
+        try:
+            first = self._model_from({name: control.value for name, control in controls.items()})
+        except Exception:
+            # The widget will explain the failure, provided that there is something to draw in the meantime.
+            if not (names := self._x or [picker.name for picker in self._pickers[:1] if picker.name in data]):
+                raise
+            first = KNN(names)
+        self._sample = self._read(dict.fromkeys((*first.predictors, *self._x)))
+        self.view = choose_view(first, self._sample, self._x)
+        for picker in self._pickers:
+            if picker.name in (self.view.x, "x") or picker.name not in self._sample.columns:
+                picker.attach(self.view.chart)
+        self.launch(controls, [self.view.chart], large)
+
+    def update(self, /, **values: Any) -> Iterator[str]:
+        self.model = model = self._model_from(values)
+        if set(names := dict.fromkeys((*model.predictors, *self._x))) != set(self._sample.columns):
+            sample = self._read(names)
+            self._redraw_data(model, sample)
+            self._sample = sample
+        yield from _draw(self, self.view, self.use(model, self._sample), self._band)
+
+    def close(self) -> None:
+        for picker in getattr(self, "_pickers", ()) if hasattr(self, "view") else ():
+            picker.detach(self.view.chart)
+        super().close()
+
+    def _model_from(self, values: dict[str, Any]) -> Model[Any]:
+        if not isinstance(model := self._build(**values), Model):
+            raise InputError(f"The function returned {model!r}. Return an unfitted model, such as nl.Linear('x').")
+        return model
+
+    def _redraw_data(self, model: Model[Any], sample: Sample) -> None:
+        """The controls have changed the predictors: keep the axes that are still in use, and replace the rest."""
+        view = self.view
+        on_axes = [view.x] if isinstance(view, CurveView) else [view.x, view.y]
+        spare = sorted(
+            (name for name in sample.columns if name not in on_axes), key=lambda name: _is_factor(model, sample, name)
+        )
+        if sum(name not in sample.columns for name in on_axes) > len(spare):
+            raise InputError(f"This chart needs two predictors, and {model.label} has one. Name the axes with x=[…].")
+        axes = [name if name in sample.columns else spare.pop(0) for name in on_axes]
+        if isinstance(view, RegionView):
+            view.set_data(sample, *axes)
+        else:
+            view.set_data(sample, axes[0], as_levels=axes[0] in model.factors)
+
+
+class FitPlot(Dashboard):
+    """What `plot` returns."""
+
+    def __init__(self, fit: Fit, x: Sequence[str] | None, band: str | None, large: bool) -> None:
+        self._given, self._band = fit, band
+        self.view = choose_view(fit.model, fit.sample, x)
+        self.launch({}, [self.view.chart], large)
+
+    def update(self) -> Iterator[str]:
+        self.fit = self._given
+        yield from _draw(self, self.view, self.use(self.fit.model, self.fit.sample), self._band)
+
+
+def plot(
+    fit: Fit, x: str | Sequence[str] | None = None, band: str | None = "confidence", large: bool = False
+) -> FitPlot:
+    """Draw a fit over its data, with no controls. `band` is "confidence", "prediction" or None.
+
+    >>> nl.plot(nl.Polynomial("horsepower").fit(nl.datasets.auto(), "mpg"))
+    <FitPlot of nl.Polynomial('horsepower', degree=2)>
+    """
+    if not isinstance(fit, Fit):
+        raise InputError(f"plot() needs a fit, and got a {type(fit).__name__}. Give it model.fit(data, y).")
+    one_of("band", band, BANDS.values())
+    return FitPlot(fit, None if x is None else column_names("x", x), band, large)
+
+
+def _check_signature(build: Any, controls: dict[str, Any]) -> None:
+    if not callable(build):
+        raise InputError(
+            f"Explorer needs a function that returns a model, and got {build!r}. To draw a fit, use plot()."
+        )
+    try:
+        inspect.signature(build).bind(**controls)
+    except TypeError as error:
+        raise InputError(
+            f"The controls ({listed(controls) or 'none'}) do not match the function's arguments: {error}."
+        ) from None
+
+
+def _as_control(name: str, given: Any) -> ValueWidget:
+    control = given if isinstance(given, ValueWidget) else interactive.widget_from_abbrev(given)
+    if not isinstance(control, ValueWidget):
+        raise InputError(
+            f"{name}={given!r} is not a control. Give a widget, a range such as (1, 10), or a list of options."
+        )
+    if not getattr(control, "description", None):
+        control.description = name
+    return control

@@ -1,0 +1,126 @@
+"""Drag a knot: the curve, the basis functions, the basis table and the equation move together."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ..charts.chart import Chart
+from ..charts.layers import Path
+from ..charts.markup import Markup, facts, table
+from ..charts.palette import colour_of
+from ..charts.span import Span, round_step, snap
+from ..compute.arrays import Floats, Table
+from ..compute.limits import MAX_SPLINE_DEGREE, column_name, whole_number
+from ..compute.linear_fit import LinearFit
+from ..compute.notation import HTML
+from ..compute.sample import read_sample
+from ..compute.splines import NaturalSpline, Spline
+from ..compute.symbols import evaluate_labels, write_label
+from ..controls.knot_picker import KnotPicker
+from ..controls.sliders import Choice, DegreeSlider, Switch
+from .curve_view import CurveView
+from .dashboard import Dashboard
+from .readouts import equation
+
+_BASES = {"truncated powers": "truncated", "B-splines": "bspline"}
+
+
+class SplineExplorer(Dashboard):
+    """A regression spline with knots to drag, by default at the quartiles.
+
+    `natural` makes it a natural cubic spline. `basis` is "truncated" or "bspline", and `scaled` multiplies each
+    basis function by its coefficient.
+
+    >>> nl.SplineExplorer(nl.datasets.wage(), x="age", y="wage", knots=[25, 40, 60]).fit.n_parameters
+    7
+    """
+
+    def __init__(
+        self,
+        data: Table,
+        x: str,
+        y: Any,
+        knots: Iterable[Any] | None = None,
+        degree: int = 3,
+        natural: bool = False,
+        basis: str = "truncated",
+        scaled: bool = False,
+        family: str | None = None,
+        large: bool = False,
+    ) -> None:
+        self.sample = read_sample(data, [column_name("x", x)], y, family)
+        controls = {
+            "degree": DegreeSlider(whole_number("degree", degree, 1, MAX_SPLINE_DEGREE), max=5),
+            "natural": Switch(natural, "Natural cubic"),
+            "basis": Choice(_BASES, basis, "Basis"),
+            "scaled": Switch(scaled, "× coefficients"),
+            "knots": KnotPicker(self.sample.columns[x], knots),
+        }
+        self.view = CurveView(self.sample, x)
+        controls["knots"].attach(self.view.chart)
+        span = self.view.chart.x
+        self.basis_chart = Chart(Span("", span.low, span.high, span.ticks), Span("", 0, 1), "strip")
+        self.basis_lines = self.basis_chart.paths(1.8)
+        step = round_step(self.view.high - self.view.low, 40)
+        self._table_x = np.array([snap(v, step) for v in np.linspace(self.view.low, self.view.high, 10)[2::2]])
+        self._reach = 0.0
+        self.launch(controls, [self.view.chart, self.basis_chart], large)
+
+    def update(self, degree: int, natural: bool, basis: str, scaled: bool, knots: tuple[float, ...]) -> Iterator[str]:
+        x = self.view.x
+        self.controls["degree"].disabled = natural
+        fit = self.use(NaturalSpline(x, knots) if natural else Spline(x, knots, degree=degree), self.sample)
+        self.view.show(fit)
+        self.note(*self.view.notes)
+        grid = np.union1d(
+            np.linspace(self.view.low, self.view.high, 2 if degree == 1 and not natural else 40 + 2 * len(knots)),
+            fit.knots,
+        )
+        names, columns, coefficients = _basis(fit, basis, np.concatenate([grid, self._table_x]))
+        self._draw_basis(grid, columns[: len(grid)], coefficients if scaled else None, basis)
+        yield equation(fit)
+        quality = {"deviance": fit.deviance} if fit.classes else {"R²": fit.r_squared, "σ": fit.sigma}
+        counts = {"parameters, with the intercept": fit.n_parameters, "df, without it": fit.n_parameters - 1}
+        yield facts({"knots": len(fit.knots), **counts, **quality})
+        swatch = '<span style="color:{}">▬</span> {}'
+        rows = [
+            [Markup(swatch.format(colour_of(index), name)), *values]
+            for index, (name, values) in enumerate(zip(names, columns[len(grid) :].T.tolist(), strict=True))
+        ]
+        yield table([f"at {x} =", *map(self.sample.columns[x].label, self._table_x)], rows, "Basis table", digits=4)
+
+    def _draw_basis(self, grid: Floats, columns: Floats, coefficients: Floats | None, basis: str) -> None:
+        title = "Basis functions"
+        if coefficients is not None:
+            columns, title = columns * coefficients, "Basis functions × their coefficients"
+            # The axis moves only when the curves outgrow it or shrink to a sliver.
+            if not self._reach / 6 < (peak := np.nanmax(np.abs(columns))) <= self._reach:
+                self._reach = round_step(1.3 * peak or 1, 1)
+            span = Span(
+                "", -1.1 * self._reach, 1.1 * self._reach, {v: f"{v:.3g}" for v in (-self._reach, 0, self._reach)}
+            )
+        else:
+            if basis == "truncated":
+                columns, title = columns / np.abs(columns).max(axis=0), "Basis functions, each ÷ its largest value"
+            span = Span("", -1.08 if columns.min() < -1e-9 else -0.06, 1.08, {0: "0", 1: "1"})
+        if span != self.basis_chart.y:
+            self.basis_chart.set_spans(y=span)
+        self.basis_chart.set_legend(title=title)
+        self.basis_lines.show(*(Path(grid, column, colour_of(index)) for index, column in enumerate(columns.T)))
+
+
+def _basis(fit: LinearFit, kind: str, at: Floats) -> tuple[list[str], Floats, Floats]:
+    """The names of the basis functions, their values, and their coefficients."""
+    points = {fit.model.predictors[0]: at}
+    if kind == "truncated":
+        labels = fit.textbook.labels[1:]
+        return (
+            [write_label(label, HTML) for label in labels],
+            evaluate_labels(labels, points),
+            fit.textbook.estimates[1:],
+        )
+    # The fit leaves out the first B-spline for the intercept. All of them add up to 1, which restores it.
+    others, (intercept, *rest) = fit.bases[0].columns(points), fit.solution.coefficients
+    columns = np.column_stack([1 - others.sum(axis=1), others]).round(12) + 0.0
+    return [f"B<sub>{number + 1}</sub>" for number in range(columns.shape[1])], columns, intercept + np.r_[0, rest]
