@@ -6,14 +6,14 @@ import numpy as np
 from scipy.linalg import lapack
 from scipy.sparse import csc_array
 
-from .arrays import Floats, Integers
+from .arrays import Flags, Floats, Integers
 
 Hinge = tuple[int, float, int]
 """A predictor's number, a knot in its own units, and a side: 1 for (x − knot)₊, −1 for (knot − x)₊, 0 for a line."""
 Product = tuple[Hinge, ...]
 
 _MIN_GAIN = 0.001
-_MAX_KNOTS = 250
+_MAX_KNOTS = 500
 _ALPHA = 0.05
 
 
@@ -25,16 +25,26 @@ class Stage:
     rss: float
 
 
+class _Spans:
+    """Friedman's rule for which rows may be knots: every `between`-th, and none within `end` rows of an end."""
+
+    def __init__(self, predictors: int, n: int, rows_of_parent: int, is_interaction: bool) -> None:
+        self.between = max(int(np.log2(predictors * rows_of_parent / -np.log1p(-_ALPHA)) / 2.5), 1)
+        self.end = max(min(int(3 - np.log2(_ALPHA / predictors)) * (3 if is_interaction else 1), n // 2 - 1), 1)
+        room = max(n - 2 * self.end, 0)
+        self.first = self.end + (room if room <= self.between else room % self.between or self.between) // 2
+        """The number of rows above the highest knot."""
+
+
 class _Candidates:
     """Every candidate hinge, in inner products with any columns at once. Knot 0 is the line itself."""
 
-    def __init__(self, x: Floats) -> None:
+    def __init__(self, x: Floats, degree: int) -> None:
         predictors, n = x.shape
-        self.end_span = int(3 - np.log2(_ALPHA / predictors))
-        spacing = max(int(-np.log2(-np.log1p(-_ALPHA) / (predictors * n)) / 2.5), 1, n // _MAX_KNOTS)
-        self.end_span = max(min(self.end_span, n // 2 - 1), 1)
-        inner = max(n - 2 * self.end_span - 1, 0)
-        ranks = np.r_[0, np.arange(self.end_span + inner % spacing // 2, n - self.end_span, spacing)]
+        spans = _Spans(predictors, n, n, is_interaction=False)
+        # A product's knots are spaced along its parent's rows, so interactions need the rows in between too.
+        spacing = max(spans.between if degree == 1 else 1, n // _MAX_KNOTS)
+        self.ranks = ranks = np.r_[0, np.arange(n - 1 - spans.first, spans.end - 1, -spacing)[::-1]]
         ordered = np.sort(x, axis=1)
         self.knots, low, self.reach = ordered[:, ranks], ordered[:, :1], ordered[:, -1:] - ordered[:, :1]
         self.z, self.t = (x - low) / self.reach, ((self.knots - low) / self.reach)[:, :, None]
@@ -53,6 +63,16 @@ class _Candidates:
         """Σ zᵖᵒʷᵉʳ × column over the rows above each knot: predictors × knots × columns."""
         return (self.sums[power] @ columns).reshape(*self.knots.shape, -1).cumsum(axis=1)[:, ::-1]
 
+    def allowed(self, parent: Floats, is_interaction: bool) -> Flags:
+        """Which knots may multiply this parent: predictors × knots."""
+        predictors, n = self.z.shape
+        spans = _Spans(predictors, n, np.count_nonzero(parent), is_interaction)
+        rows_above = (
+            self.above((parent != 0)[:, None].astype(float), 0)[..., 0] if is_interaction else n - 1 - self.ranks
+        )
+        passed = np.maximum((rows_above - spans.first) // spans.between + 1, 0)
+        return (np.diff(passed, append=0) < 0) & (self.ranks >= spans.end) & (self.t[..., 0] > 0)
+
     def inner(self, columns: Floats) -> Floats:
         return self.above(columns, 1) - self.t * self.above(columns, 0)
 
@@ -61,7 +81,7 @@ class ForwardPass:
     """Holds, for each parent and candidate hinge, its inner products after projecting out the model so far."""
 
     def __init__(self, x: Floats, y: Floats, degree: int, max_terms: int) -> None:
-        self.candidates, self.degree, self.n = _Candidates(x), degree, len(y)
+        self.candidates, self.degree, self.n = _Candidates(x, degree), degree, len(y)
         self.products: list[Product] = [()]
         self.q, self.r = np.zeros((max_terms, self.n)), np.zeros((max_terms, max_terms))
         self.q[0], self.r[0, 0] = self.n**-0.5, self.n**0.5
@@ -73,45 +93,41 @@ class ForwardPass:
         self.state = np.empty((4, *self.candidates.knots.shape, 0))
         self._add_parent((), np.ones(self.n))
         total = self.stages[0].rss
-        for _ in range((max_terms - 1) // 2):
+        gain = total
+        for slots in range(1, max_terms - 1, 2):
             before = self.stages[-1].rss
-            if before <= _MIN_GAIN * total or len(self.products) + 2 >= self.n or not self._step(total):
+            if before <= _MIN_GAIN * total or len(self.products) + 2 >= self.n or not self._step(slots, 10 * gain):
                 break
             self.stages.append(Stage(tuple(range(len(self.products))), float(self.residual @ self.residual)))
-            if before - self.stages[-1].rss < _MIN_GAIN * total:
+            if (gain := before - self.stages[-1].rss) < _MIN_GAIN * total:
                 break
 
     def _add_parent(self, product: Product, column: Floats) -> None:
-        candidates, t = self.candidates, self.candidates.t
-        own = np.column_stack([column**2, column != 0])
-        (s0, rows), s1, s2 = (
-            np.moveaxis(candidates.above(own, 0), 2, 0),
-            *(candidates.above(own[:, :1], k)[..., 0] for k in (1, 2)),
-        )
+        candidates, t = self.candidates, self.candidates.t[..., 0]
+        s0, s1, s2 = (candidates.above(column[:, None] ** 2, power)[..., 0] for power in range(3))
         known = candidates.inner(np.vstack([self.q[: len(self.products)], self.residual]).T * column[:, None])
-        in_model, t = known[..., :-1], t[..., 0]
-        squares = s2 - 2 * t * s1 + t**2 * s0
-        # What is left of a hinge must be a fair share of it, and it needs rows on both sides of its knot.
-        floor = np.maximum(squares - in_model[..., 0] ** 2, 1e-6 * s2) + 1e-200
-        margin = candidates.end_span * (2 if product else 1)
-        floor[:, 1:][(np.minimum(rows, own[:, 1].sum() - rows) < margin)[:, 1:] | (t[:, 1:] == 0)] = np.inf
-        floor[[hinge[0] for hinge in product]] = np.inf
+        in_model, squares = known[..., :-1], s2 - 2 * t * s1 + t**2 * s0
+        size = np.maximum(squares - in_model[..., 0] ** 2, 1e-6 * s2) + 1e-200
+        size[:, 1:][~candidates.allowed(column, is_interaction=bool(product))[:, 1:]] = np.inf
+        size[[hinge[0] for hinge in product]] = np.inf
         with_line = s2 - t * s1 - (in_model * in_model[:, :1]).sum(axis=2)
-        state = np.array([squares - (in_model**2).sum(axis=2), with_line, known[..., -1], floor])
+        state = np.array([squares - (in_model**2).sum(axis=2), with_line, known[..., -1], size])
         self.state = np.concatenate([self.state, state[..., None]], axis=3)
         self.parents.append(product)
         self.parent_columns = np.column_stack([self.parent_columns, column])
 
-    def _step(self, total: float) -> bool:
-        squares, with_line, with_residual, floor = self.state
-        has_line = squares[:, :1] > 1e-7 * floor[:, :1]
+    def _step(self, slots: int, most_gain: float) -> bool:
+        """Add the best pair. As in earth, a small model refuses a hinge that nearly repeats its columns."""
+        squares, with_line, with_residual, size = self.state
+        has_line = squares[:, :1] > 1e-7 * size[:, :1]
         per_line = has_line / np.where(has_line, squares[:, :1], 1)
         slope = with_residual[:, :1] * per_line
         left = squares - with_line**2 * per_line
-        is_open = left > (0.01 if len(self.products) < 15 else 1e-5) * floor
+        is_open = left > (0.01 if slots < 15 else 1e-5) * size
         is_open[:, 0] = False
         gain = with_residual[:, :1] * slope + (with_residual - with_line * slope) ** 2 / np.where(is_open, left, np.inf)
-        if (best := gain.max()) <= 1e-10 * total:
+        gain[:, 1:] *= gain[:, 1:] < most_gain
+        if (best := gain.max()) <= 1e-10 * self.stages[0].rss:
             return False
         # Gains equal but for rounding go to the first candidate, whatever the order of the rows.
         j, knot, parent = map(int, np.unravel_index((gain >= best * (1 - 1e-8)).argmax(), gain.shape))

@@ -72,7 +72,8 @@ class SmoothingSpline(Term):
                 f"df={self.df:g} is too many: {self.x!r} has only {len(distinct)} distinct values. "
                 f"Give a df of at most {len(distinct) - 1}."
             )
-        knots = max(knots, min(int(5 * (self.df or 0)), 2 * MAX_KNOTS))
+        # A given df says how fine the curve is, so the knots can grow with it from the start.
+        knots = min(max(knots, int(knots * (self.df or 0) / 5)), 2 * MAX_KNOTS)
         is_thinned = len(distinct) > _EXACT_UP_TO * knots
         edges = _spread_knots(distinct, knots) if is_thinned else distinct
         pieces = natural_pieces(edges)

@@ -1,0 +1,1 @@
+"""The command line: student copies, links, handouts and marking."""

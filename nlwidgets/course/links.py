@@ -1,0 +1,70 @@
+"""Links that open a lesson on Binder or on a JupyterHub."""
+
+import re
+from pathlib import PurePosixPath
+from urllib.parse import quote, urlencode, urlsplit
+
+from ..compute.errors import InputError
+from .lessons import find_notebooks, lesson_folder
+
+BINDER = "https://mybinder.org"
+STUDENT_FOLDER = "course"
+
+
+def web_address(argument: str, given: str) -> str:
+    """An http(s) address with no password in it, from any usual spelling of one."""
+    address = re.sub(r"^(?:ssh://)?git@([^:/]+)[:/]", r"https://\1/", given.strip())
+    if "://" not in address:
+        is_short = argument == "The repository" and re.fullmatch(r"[\w-]+/[\w.-]+", address)
+        address = f"https://github.com/{address}" if is_short else f"https://{address}"
+    parts = urlsplit(address)
+    if "@" in parts.netloc:
+        raise InputError(f"{argument} has a user name or token in it, which the link would publish. Remove it.")
+    if parts.scheme not in ("http", "https") or not re.fullmatch(r"\w[\w.-]*(:\d+)?", parts.netloc) or " " in address:
+        raise InputError(f"{argument} {given!r} is not a web address. Give one that starts with https://.")
+    return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/')}"
+
+
+def repository_address(given: str) -> str:
+    address = web_address("The repository", given)
+    # A page inside the repository, copied from the browser, stands for the repository.
+    address = re.sub(
+        r"^(https://github\.com/[^/]+/[^/]+)/.*|/-/.*", r"\1", address.replace("//www.github.", "//github.")
+    )
+    if urlsplit(address).path.count("/") < (2 if "//github.com" in address else 1):
+        raise InputError(f"The repository {given!r} names no project. Give its whole address, or OWNER/NAME on GitHub.")
+    return address
+
+
+def lesson_path(lesson: str, folder: str) -> str:
+    """The path in the repository of a course lesson, by number or name, or of any notebook, by file name."""
+    if not lesson.endswith(".ipynb"):
+        names = [path.name for path in find_notebooks(lesson_folder())]
+        matches = [name for name in names if (name.startswith(lesson.zfill(2)) if lesson.isdigit() else lesson in name)]
+        if len(matches) != 1:
+            raise InputError(
+                f"The lesson {lesson!r} matches {', '.join(matches) or 'no lesson of the course'}. Give a lesson's "
+                "number, or your own notebook's file name, ending in .ipynb."
+            )
+        lesson = matches[0]
+    return str(PurePosixPath(folder, lesson) if "/" not in lesson else PurePosixPath(lesson))
+
+
+def binder_link(repository: str, tag: str, path: str) -> str:
+    parts = urlsplit(repository)
+    project = parts.path.strip("/").removesuffix(".git")
+    specs = {"github.com": f"gh/{project}", "gitlab.com": f"gl/{quote(project, safe='')}"}
+    spec = specs.get(parts.netloc, f"git/{quote(repository, safe='')}")
+    return f"{BINDER}/v2/{spec}/{quote(tag, safe='')}?{urlencode({'urlpath': f'lab/tree/{quote(path)}'})}"
+
+
+def badge(link: str) -> str:
+    return f"[![Open in Binder]({BINDER}/badge_logo.svg)]({link})"
+
+
+def hub_link(hub: str, repository: str, branch: str, path: str) -> str:
+    """nbgitpuller clones into a folder named after the repository's last part, as that is spelt in the link."""
+    repository = repository.removesuffix(".git")
+    target = quote(f"{repository.rsplit('/', 1)[1]}/{path}")
+    query = urlencode({"repo": repository, "branch": branch, "urlpath": f"lab/tree/{target}"})
+    return f"{re.sub(r'/(hub|user)(/.*)?$', '', hub, count=1) if urlsplit(hub).path else hub}/hub/user-redirect/git-pull?{query}"
