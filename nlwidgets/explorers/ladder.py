@@ -26,7 +26,9 @@ class Ladder:
     def __init__(self, models: Any, start: int, named: bool = True) -> None:
         self.models = read_models(models)
         numbers = list(range(1, len(self.models) + 1))
-        self.setting, self.values = (named and _varied_setting(self.models)) or ("model", numbers)
+        varied = _varied_setting(self.models) if named else None
+        self.setting = varied[0] if varied else "model"
+        self.values: list[Any] = varied[1] if varied else numbers
         description = self.setting.capitalize() if self.values == numbers and self.setting != "df" else "Model"
         self.slider = IntegerSlider(whole_number("selected", start, 1, len(numbers)), 1, len(numbers), description)
         labels = [f"{value:.3g}" for value in self.values]

@@ -1,0 +1,215 @@
+"""The explorers of flexibility: what each draws must equal a direct fit."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import nlwidgets as nl
+from tests.support.widgets import drag, drawn_lines, sweep
+
+pytestmark = pytest.mark.filterwarnings("ignore::nlwidgets.FitWarning")
+
+AUTO, WAGE, HP = nl.datasets.auto(), nl.datasets.wage(), "horsepower"
+QUARTICS = [nl.Polynomial(HP, degree=degree) for degree in range(1, 5)]
+BUILDERS = {
+    "comparison": lambda data, x, y: nl.ComparisonExplorer(data, x, y, [nl.Linear(x), nl.KNN([x], k=2)]),
+    "validation": nl.ValidationExplorer,
+    "smoothing": nl.SmoothingExplorer,
+    "local": lambda data, x, y: nl.LocalExplorer(data, x, y, span=0.6),
+    "mars": nl.MarsExplorer,
+    "gam": nl.GamExplorer,
+}
+
+
+def assert_draws(line, fit, name=HP):
+    x, y = line
+    np.testing.assert_allclose(y, fit.predict({name: x}), rtol=1e-6, atol=1e-9)
+
+
+def test_comparison_draws_every_fit_and_the_scores_of_cross_validate():
+    models = [nl.Linear(HP), nl.NaturalSpline(HP, df=4), nl.KNN([HP], k=20), nl.LocalRegression(HP)]
+    explorer, fits = nl.ComparisonExplorer(AUTO, HP, "mpg", models), [model.fit(AUTO, "mpg") for model in models]
+    for _ in sweep(explorer, 3):
+        selected, folds, seed = explorer.values.values()
+        for line, fit in zip(drawn_lines(explorer.solid), fits, strict=True):
+            assert_draws(line, fit)
+        assert_draws(*drawn_lines(explorer.bold), fits[selected - 1])
+        expected = nl.cross_validate(models, AUTO, "mpg", folds=folds, seed=seed).mean
+        np.testing.assert_allclose(explorer.scores.means.mark.y, expected)
+
+
+def test_comparison_shows_the_selected_models_regions_and_keeps_names_as_text():
+    data = nl.datasets.simulated_classes()
+    models = {"<b>line</b>": nl.Linear("x1") + nl.Linear("x2"), "KNN": nl.KNN(["x1", "x2"])}
+    explorer = nl.ComparisonExplorer(data, ["x1", "x2"], "group", models, selected=2)
+    expected = models["KNN"].fit(data, "group").classify(explorer.view.grid(explorer.fit)) == "B"
+    assert (explorer.view.regions.cells.ravel() == expected).all()
+    assert "&lt;b&gt;line" in explorer.readout.value
+
+
+def test_a_selection_out_of_range_clears_the_chart_and_recovers():
+    explorer = nl.ComparisonExplorer(AUTO, HP, "mpg", QUARTICS)
+    explorer.controls["selected"].value = 9
+    assert "selected=9" in explorer.error and not drawn_lines(explorer.solid) and not explorer.scores.means.mark.visible
+    explorer.reset()
+    assert len(drawn_lines(explorer.solid)) == 4 and explorer.scores.means.mark.visible
+
+
+def test_bias_and_variance_match_the_theory_of_least_squares():
+    explorer = nl.BiasVarianceExplorer(n=100, noise=0.4)
+    x, grid = np.linspace(0, 1, 100), np.linspace(0, 1, 101)
+    for degree in (1, 3, 6):
+        smoother = np.vander(grid, degree + 1) @ np.linalg.pinv(np.vander(x, degree + 1))
+        bias = smoother @ np.sin(2 * np.pi * x) - np.sin(2 * np.pi * grid)
+        assert explorer.redraws.bias_squared[degree - 1] == pytest.approx(np.mean(bias**2), abs=5e-4)
+        assert explorer.redraws.variance[degree - 1] == pytest.approx(0.16 * np.sum(smoother**2) / 101, rel=0.2)
+
+
+def test_bias_variance_draws_the_fit_to_the_points_on_screen():
+    explorer = nl.BiasVarianceExplorer([nl.Linear("x"), nl.NaturalSpline("x", df=5)], truth=lambda x: x**2)
+    for _ in sweep(explorer, 3):
+        points, redraws = explorer.points.mark, explorer.redraws
+        assert len(points.x) == explorer.values["n"]
+        assert_draws(drawn_lines(explorer.lines)[1], explorer.model.fit({"x": points.x}, points.y), "x")
+        error = np.square(redraws.fits - redraws.truth).mean(axis=(1, 2)) + explorer.values["noise"] ** 2
+        np.testing.assert_allclose(drawn_lines(explorer.parts)[2][1], error)
+
+
+def test_validation_draws_the_fold_and_the_fit_without_it():
+    is_test = np.arange(len(AUTO)) % 4 == 0
+    explorer, train = nl.ValidationExplorer(AUTO, HP, "mpg", QUARTICS, test=is_test), AUTO[~is_test]
+    for _ in sweep(explorer, 3):
+        _, fold, folds, seed, repeats = explorer.values.values()
+        result = nl.cross_validate(QUARTICS, train, "mpg", folds=folds, seed=seed, repeats=repeats)
+        held = result.folds[0] == fold - 1
+        np.testing.assert_allclose(explorer.scores.means.mark.y, result.mean)
+        np.testing.assert_array_equal(explorer.held_points.mark.y, train["mpg"][held])
+        assert_draws(*drawn_lines(explorer.fold_line), explorer.model.fit(train[~held], "mpg"))
+        assert_draws(*drawn_lines(explorer.view.lines), explorer.model.fit(train, "mpg"))
+        assert f"standard error: <b>degree {result.best_one_se.degree}</b>" in explorer.readout.value
+
+
+def test_the_test_set_shapes_nothing_until_the_commit_and_a_second_look_is_flagged():
+    is_test = np.arange(len(AUTO)) % 4 == 0
+    explorer = nl.ValidationExplorer(AUTO, HP, "mpg", QUARTICS, selected=2, test=is_test)
+    altered = AUTO.assign(mpg=AUTO["mpg"].mask(is_test, 20))
+    twin = nl.ValidationExplorer(altered, HP, "mpg", QUARTICS, selected=2, test=is_test)
+    assert twin.readout.value == explorer.readout.value and not np.size(explorer.test_points.mark.x)
+    explorer.commit_button.click()
+    score = QUARTICS[1].fit(AUTO[~is_test], "mpg").score(AUTO[is_test])
+    assert f"degree 2: {score:.4g}" in explorer.readout.value and "Only the first" not in explorer.readout.value
+    explorer.controls["selected"].value = 3
+    assert list(explorer.test_scores) == [QUARTICS[1]]
+    explorer.commit()
+    explorer.reset()
+    assert "Only the first" in explorer.readout.value
+
+
+def test_smoothing_draws_the_df_asked_for_and_both_choices():
+    explorer = nl.SmoothingExplorer(AUTO, HP, "mpg", compare=True)
+    chosen = [nl.SmoothingSpline(HP, criterion=name).fit(AUTO, "mpg") for name in ("reml", "gcv")]
+    for line, fit in zip(drawn_lines(explorer.rivals), chosen, strict=True):
+        assert_draws(line, fit)
+    for _ in sweep(explorer):
+        fit = nl.SmoothingSpline(HP, df=explorer.values["df"]).fit(AUTO, "mpg")
+        assert_draws(*drawn_lines(explorer.view.lines), fit)
+        assert len(drawn_lines(explorer.rivals)) == 2 * explorer.values["compare"]
+    ((log_df, scores),) = drawn_lines(explorer.score_line)
+    explorer.buttons["GCV"].click()
+    assert explorer.model.df == pytest.approx(np.exp(log_df[scores.argmin()]), abs=0.01)
+    drag(explorer.rule.handles, 0, np.log(10))
+    assert explorer.model.df == 10
+
+
+def test_the_local_fit_is_weighted_least_squares_in_the_window():
+    data = nl.datasets.simulated_curve(n=120)
+    explorer = nl.LocalExplorer(data, "x", "y", at=0.4)
+    for _ in sweep(explorer):
+        at, span, degree = explorer.values.values()
+        distance = np.abs(data["x"] - at).to_numpy()
+        weights = (1 - (distance / np.sort(distance)[int(120 * span + 1e-5) - 1]) ** 3).clip(0) ** 3
+        polynomial = np.polyfit(data["x"], data["y"], degree, w=np.sqrt(weights))
+        ((x, y),) = drawn_lines(explorer.local)
+        np.testing.assert_allclose(y, np.polyval(polynomial, x), atol=1e-8)
+        np.testing.assert_allclose(explorer.estimate.mark.y, np.polyval(polynomial, at), atol=1e-8)
+        np.testing.assert_allclose(explorer.lit.mark.opacities, weights[weights > 0], atol=1e-9)
+        assert_draws(*drawn_lines(explorer.view.lines), explorer.model.fit(data, "y"), "x")
+        assert ("extrapolation" in explorer.readout.value) == (not data["x"].min() <= at <= data["x"].max())
+
+
+def test_a_window_with_no_weight_shows_no_estimate():
+    data = {"x": [1] * 6 + [2, 3, 4, 5], "y": [1, 2, 3, 4, 5, 6, 4, 5, 6, 7]}
+    explorer = nl.LocalExplorer(data, "x", "y", at=1.2, span=0.3)
+    assert not len(explorer.estimate.mark.x) and "Raise the span" in explorer.readout.value
+
+
+def test_mars_draws_each_step_and_the_one_before():
+    names = [HP, "weight", "year"]
+    explorer = nl.MarsExplorer(AUTO, names, "mpg")
+    for _ in sweep(explorer):
+        step, degree, along = explorer.values.values()
+        search = nl.MARS(names, degree=degree).fit(AUTO, "mpg")
+        lines = [*drawn_lines(explorer.view.lines), *drawn_lines(explorer.before)]
+        assert len(lines) == 1 + (step > 0)
+        for back, (x, y) in enumerate(lines):
+            at = {name: AUTO[name].median() for name in names} | {along: x}
+            np.testing.assert_allclose(y, search.at_step(step - back).predict(at))
+        np.testing.assert_allclose(drawn_lines(explorer.scores)[1][1], search.history["gcv"])
+
+
+@pytest.mark.parametrize("y", [WAGE["wage"], WAGE["wage"] > 150], ids=["gaussian", "logistic"])
+def test_gam_panels_are_the_partial_effects(y):
+    explorer = nl.GamExplorer(WAGE, ["age", nl.Linear("year"), "jobclass"], y)
+    for _ in sweep(explorer, 3):
+        fit = explorer.model.fit(WAGE, y)
+        for name, panel in explorer.panels.items():
+            lines = drawn_lines(panel.lines)
+            if name == explorer.values["without"]:
+                assert not lines and name not in fit.model.predictors
+            elif name == "jobclass":
+                np.testing.assert_allclose([up[0] for _, up in lines], fit.partial_effect(name)["estimate"])
+            else:
+                effect = fit.partial_effect(name, lines[0][0])
+                np.testing.assert_allclose(lines[0][1], effect["estimate"])
+                assert panel.lines.mark.y[0].max() == pytest.approx(effect["upper"].max())
+
+
+def test_moving_df_takes_over_from_reml_and_stops_at_the_distinct_values():
+    explorer = nl.GamExplorer(WAGE, ["age", "year"], "wage")
+    explorer.controls["df"].value = 9
+    assert explorer.model == nl.SmoothingSpline("age", df=9) + nl.SmoothingSpline("year", df=6)
+    assert "stops at 6 df" in explorer.readout.value
+
+
+@pytest.mark.parametrize("build", BUILDERS.values(), ids=BUILDERS)
+@pytest.mark.parametrize("rows", [12, 60])
+def test_dates_gaps_ties_and_odd_names(build, rows):
+    days = pd.Timestamp("2020-01-01") + pd.to_timedelta(np.arange(rows) * 3 // 4, "D")
+    data = pd.DataFrame({"<i>day</i>": days, "$y$": np.r_[np.nan, np.random.default_rng(0).normal(size=rows - 1)]})
+    explorer = build(data, "<i>day</i>", "$y$")
+    assert explorer.error == "" and "Dropped 1 row" in explorer.readout.value
+    for _ in sweep(explorer, 3):
+        assert "Error" not in explorer.error and "<i>day" not in explorer.readout.value
+    assert explorer.picture().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("name", [name for name in BUILDERS if name != "local"])
+def test_two_classes(name):
+    explorer = BUILDERS[name](AUTO.assign(thrifty=AUTO["mpg"] > 25), HP, "thrifty")
+    assert explorer.error == "" and explorer.fit.classes == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: nl.ComparisonExplorer(AUTO, HP, "mpg", [nl.Linear(HP)] * 15), "at most 14"),
+        (lambda: nl.ValidationExplorer(AUTO, HP, "mpg", test=[True, False]), "test has 2 values"),
+        (lambda: nl.BiasVarianceExplorer([nl.Linear("a"), nl.Linear("b")]), "one predictor"),
+        (lambda: nl.BiasVarianceExplorer(truth="wavy"), "truth='wavy'"),
+        (lambda: nl.GamExplorer(AUTO, nl.Linear(HP) * nl.Factor("origin"), "mpg"), "use Explorer"),
+        (lambda: nl.MarsExplorer(AUTO, HP, "mpg", step=99), "step=99"),
+    ],
+)
+def test_bad_arguments_are_named(call, message):
+    with pytest.raises(nl.InputError, match=message):
+        call()
