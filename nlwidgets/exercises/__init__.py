@@ -1,0 +1,5 @@
+"""Questions that answer back, and the file that keeps a student's attempts. Names load on first use."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,14 @@
+from .code_question import CodeQuestion as CodeQuestion
+from .equation_question import EquationQuestion as EquationQuestion
+from .judging.verdict import Verdict as Verdict
+from .per_student import PerStudent as PerStudent
+from .progress import Progress as Progress
+from .question import Question as Question
+from .recorded import record_only as record_only
+from .registry import questions as questions
+from .short_questions import ChoiceQuestion as ChoiceQuestion
+from .short_questions import NumberQuestion as NumberQuestion
+from .short_questions import PredictQuestion as PredictQuestion
+from .spline_questions import BasisTableQuestion as BasisTableQuestion
+from .spline_questions import DifferenceQuestion as DifferenceQuestion
+from .spline_questions import DrawingQuestion as DrawingQuestion
