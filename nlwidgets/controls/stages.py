@@ -1,0 +1,17 @@
+"""A slider whose stops have names."""
+
+from collections.abc import Sequence
+
+import ipywidgets
+
+from ..charts.lifetime import Owner
+from ..charts.style import plain_label
+from ..compute.limits import one_of
+
+
+class StageSlider(Owner, ipywidgets.SelectionSlider):
+    """One of several stages, in order."""
+
+    def __init__(self, stages: Sequence[str], value: str, description: str) -> None:
+        one_of(description.lower(), value, stages)
+        super().__init__(options=stages, value=value, description=plain_label(description), _dom_classes=["nl-stages"])
