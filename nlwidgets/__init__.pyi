@@ -1,4 +1,5 @@
 from . import datasets as datasets
+from . import exercises as exercises
 from .compute.classification import confusion_matrix as confusion_matrix
 from .compute.classification import decision_boundary as decision_boundary
 from .compute.classification import roc as roc

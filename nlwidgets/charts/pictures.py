@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from io import BytesIO
-from itertools import zip_longest
 from typing import Any
 
 import bqplot
@@ -79,17 +78,20 @@ class Cloud:
     def __init__(self, scales: Scales, pixels: tuple[int, int], rows: int, groups: int = 0) -> None:
         self.scales, self.pixels = scales, pixels
         self.styles = [(colour_of(index), marker_of(index)) for index in range(groups)] or [(DATA, "circle")]
-        self.layers: list[Any] = [Picture(scales)]
-        if rows <= MOST_SVG_POINTS:
-            self.layers = [Dots(scales, *style, size=34, opacity=0.85 if groups else 0.65) for style in self.styles]
+        self.layers: list[Any] = (
+            [Dots(scales, *style, size=34, opacity=0.85 if groups else 0.65) for style in self.styles]
+            if rows <= MOST_SVG_POINTS
+            else [Picture(scales)]
+        )
 
     def show(self, x: Floats, y: Floats, group: Floats | None = None) -> None:
         """`group` holds each point's group by position."""
-        members = [slice(None)] if group is None else [group == index for index in range(len(self.styles))]
+        members: list[Any] = [slice(None)] if group is None else [group == index for index in range(len(self.styles))]
         if isinstance(self.layers[0], Picture):
             self.layers[0].show(self._raster(x, y, members))
         else:
-            for layer, rows in zip_longest(self.layers, members, fillvalue=slice(0)):
+            nothing = [slice(0)] * len(self.layers)
+            for layer, rows in zip(self.layers, members + nothing, strict=False):
                 layer.show(x[rows], y[rows])
 
     def clear(self) -> None:

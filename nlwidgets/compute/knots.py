@@ -1,6 +1,7 @@
 """Check, place and tidy knots."""
 
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -20,9 +21,9 @@ def read_knots(argument: str, value: Any) -> tuple[float, ...]:
     """Knots as a sorted tuple of floats."""
     if isinstance(value, str) or not isinstance(value, Iterable):
         raise InputError(f"{argument}={value!r} will not do. Give a list of positions, such as [{value!r}].")
-    given = list(value)
+    given = list(islice(value, MAX_KNOTS + 1))
     if len(given) > MAX_KNOTS:
-        raise InputError(f"{argument} has {len(given):,} values; the limit is {MAX_KNOTS}. Use fewer knots.")
+        raise InputError(f"{argument} has too many values; the limit is {MAX_KNOTS}. Use fewer knots.")
     knots = [as_number(argument, knot) for knot in given]
     if not np.isfinite(knots).all():
         raise InputError(f"{argument}={knots!r} has a missing or infinite value. Remove it.")

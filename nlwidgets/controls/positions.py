@@ -16,20 +16,13 @@ from .sliders import NumberSlider
 
 
 class PositionSlider(NumberSlider):
-    """One x from `low` to `high`. After `attach` it is also a line with a handle on a chart."""
+    """One x, in about `steps` round steps from `low` to `high`. After `attach` it is also a line to drag on a chart."""
 
-    def __init__(self, value: Any, low: float, high: float, description: str = "x") -> None:
-        step = round_step(high - low)
-        ends = (snap(step * end(limit / step), step) for end, limit in ((math.ceil, low), (math.floor, high)))
+    def __init__(self, value: Any, low: float, high: float, description: str = "x", steps: int = 200) -> None:
+        step = round_step(high - low, steps)
+        first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
         start = snap((low + high) / 2, step) if value is None else as_number(description, value)
-        super().__init__(start, next(ends), next(ends), step, description)
-
-    def move_to(self, x: float) -> None:
-        """Go to the nearest step within the range."""
-        self.value = self.nearest(x)
-
-    def nearest(self, x: float) -> float:
-        return min(max(snap(x, self.step), self.min), self.max)
+        super().__init__(start, snap(first * step, step), snap(last * step, step), step, description)
 
     def attach(self, chart: Chart, click: bool = False) -> None:
         """With `click`, a click on the chart moves it too."""

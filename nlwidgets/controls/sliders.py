@@ -2,32 +2,23 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from typing import Any
 
 import ipywidgets
-from traitlets import TraitError, validate
+import traitlets
 
 from ..charts.lifetime import Owner
 from ..charts.style import plain_label
+from ..compute.columns import as_number
 from ..compute.limits import MAX_DEGREE, MAX_NEIGHBOURS, number_between, one_of, whole_number
 
 
-class _Stretching(Owner):
-    """A value set from code widens the slider's range, where ipywidgets would change the value in silence."""
+class IntegerSlider(Owner, ipywidgets.IntSlider):
+    """A whole number from `min` to `max`. A value set from code widens the range, and is never changed to fit."""
 
     min: Any
     max: Any
-
-    def _stretch_to(self, value: Any) -> Any:
-        if not math.isfinite(value):
-            raise TraitError(f"A slider cannot show {value}. Give a finite number.")
-        self.min, self.max = min(self.min, value), max(self.max, value)
-        return value
-
-
-class IntegerSlider(_Stretching, ipywidgets.IntSlider):
-    """A whole number from `min` to `max`."""
-
     _value_metadata = {"echo_update": False}  # noqa: RUF012
 
     def __init__(self, value: int, min: int, max: int, description: str = "", **traits: Any) -> None:
@@ -35,25 +26,66 @@ class IntegerSlider(_Stretching, ipywidgets.IntSlider):
         low, _, high = sorted((min, value, max))
         super().__init__(value=value, min=low, max=high, description=plain_label(description), **traits)
 
-    @validate("value")
+    @traitlets.validate("value")
     def _validate_value(self, proposal: dict[str, Any]) -> int:
-        return self._stretch_to(proposal["value"])
+        self.min, self.max = min(self.min, proposal["value"]), max(self.max, proposal["value"])
+        return proposal["value"]
 
 
-class NumberSlider(_Stretching, ipywidgets.FloatSlider):
-    """A number from `min` to `max`, in steps of `step`."""
+class NumberSlider(Owner, ipywidgets.ValueWidget, ipywidgets.HBox):
+    """Any finite number: a slider from `min` to `max` in steps of `step`, and a box for values off those steps.
 
-    _value_metadata = {"echo_update": False}  # noqa: RUF012
+    The browser rounds ipywidgets' own `FloatSlider` to its step and sends that back, turning 33.75 into 34 and 51
+    into 50.99999…. So this slider counts whole steps, and only follows the value.
+    """
 
-    def __init__(self, value: float, min: float, max: float, step: float, description: str = "", **traits: Any) -> None:
-        value = number_between(description or "value", value, -1e300, 1e300)
-        low, _, high = sorted((min, value, max))
-        traits = {"description": plain_label(description), "readout_format": ".8~g", **traits}
-        super().__init__(value=value, min=low, max=high, step=step, **traits)
+    value = traitlets.Any()
+    description = traitlets.Unicode()
 
-    @validate("value")
-    def _validate_value(self, proposal: dict[str, Any]) -> float:
-        return self._stretch_to(proposal["value"])
+    def __init__(self, value: Any, min: float, max: float, step: float, description: str = "") -> None:
+        self.min, self.max = float(min), number_between("max", max, min, math.inf)
+        self.step = number_between("step", step, 0, math.inf, ends=False)
+        self.slider = IntegerSlider(0, 0, int((max - min) / step + 1e-6), readout=False)
+        self.box = ipywidgets.FloatText(step=None, _dom_classes=["nl-number"])
+        super().__init__([self.slider, self.box], layout=ipywidgets.Layout(flex="none", max_width="100%"))
+        self._is_showing = False
+        self.observe(self._show, ["value", "description"])
+        self.value, self.description = value, description
+        self.slider.observe(self._slid, "value")
+        self.box.observe(self._typed, "value")
+
+    @traitlets.validate("value")
+    def _finite(self, proposal: dict[str, Any]) -> float:
+        name = self.description or "value"
+        return number_between(name, as_number(name, proposal["value"]), -1e300, 1e300)
+
+    def nearest(self, x: float) -> float:
+        """The nearest step within the slider's range."""
+        return self._at_stop(self._stop_of(x))
+
+    def move_to(self, x: float) -> None:
+        self.value = self.nearest(x)
+
+    def _stop_of(self, x: float) -> int:
+        return min(max(round((x - self.min) / self.step), 0), self.slider.max)
+
+    def _at_stop(self, stop: int) -> float:
+        return float(Decimal(repr(self.min)) + stop * Decimal(f"{self.step:.12g}"))
+
+    def _slid(self, change: Any) -> None:
+        if not self._is_showing:
+            self.value = self._at_stop(change.new)
+
+    def _typed(self, change: Any) -> None:
+        if not self._is_showing and abs(change.new) < 1e300:
+            self.value = change.new
+
+    def _show(self, _: Any) -> None:
+        self._is_showing = True
+        self.slider.value, self.box.value = self._stop_of(self.value), self.value
+        self.slider.description = self.box.tooltip = label = plain_label(self.description)
+        self.slider.layout.width = f"{11 + 0.5 * min(len(label), 28):g}em"
+        self._is_showing = False
 
 
 class DegreeSlider(IntegerSlider):
@@ -80,8 +112,13 @@ class Choice(Owner, ipywidgets.Dropdown):
     def __init__(self, options: Sequence[Any] | Mapping[str, Any], value: Any, description: str, **traits: Any) -> None:
         pairs = list(options.items()) if isinstance(options, Mapping) else [(str(option), option) for option in options]
         one_of(description.lower(), value, [option for _, option in pairs])
-        super().__init__(options=pairs, description=plain_label(description), **traits)
-        self.value = value
+        index = [option for _, option in pairs].index(value)
+        super().__init__(options=pairs, index=index, description=plain_label(description), **traits)
+
+    @traitlets.observe("value")
+    def _propagate_value(self, change: Any) -> None:
+        """ipywidgets takes None to mean no choice, even where it is an option."""
+        self.index = self._options_values.index(change.new) if change.new in self._options_values else None
 
 
 class Switch(Owner, ipywidgets.Checkbox):

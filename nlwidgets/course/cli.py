@@ -110,8 +110,8 @@ def template(path: Path) -> None:
 @click.option("--lesson", default="0", show_default=True, help="A lesson's number, or a notebook's file name.")
 @click.option("--folder", default=links.STUDENT_FOLDER, show_default=True, help="Where the student copies are.")
 @click.option("--hub", help="A JupyterHub's address, for an nbgitpuller link too.")
-@click.option("--branch", default="main", show_default=True, help="The branch that nbgitpuller follows.")
-def link(repository: str, tag: str, lesson: str, folder: str, hub: str | None, branch: str) -> None:
+@click.option("--branch", help="The branch that nbgitpuller follows, if not the repository's default.")
+def link(repository: str, tag: str, lesson: str, folder: str, hub: str | None, branch: str | None) -> None:
     """Print the Binder link and badge for a lesson in REPOSITORY."""
     if not tag.strip():
         raise InputError("--tag is empty. Give the tag that you pushed, such as week-1.")

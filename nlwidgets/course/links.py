@@ -62,9 +62,10 @@ def badge(link: str) -> str:
     return f"[![Open in Binder]({BINDER}/badge_logo.svg)]({link})"
 
 
-def hub_link(hub: str, repository: str, branch: str, path: str) -> str:
+def hub_link(hub: str, repository: str, branch: str | None, path: str) -> str:
     """nbgitpuller clones into a folder named after the repository's last part, as that is spelt in the link."""
-    repository = repository.removesuffix(".git")
+    repository, parts = repository.removesuffix(".git"), urlsplit(hub)
     target = quote(f"{repository.rsplit('/', 1)[1]}/{path}")
-    query = urlencode({"repo": repository, "branch": branch, "urlpath": f"lab/tree/{target}"})
-    return f"{re.sub(r'/(hub|user)(/.*)?$', '', hub, count=1) if urlsplit(hub).path else hub}/hub/user-redirect/git-pull?{query}"
+    query = {"repo": repository, "urlpath": f"lab/tree/{target}"} | ({"branch": branch} if branch else {})
+    prefix = re.sub(r"/(hub|user)(/.*)?$", "", parts.path)
+    return f"{parts.scheme}://{parts.netloc}{prefix}/hub/user-redirect/git-pull?{urlencode(query)}"

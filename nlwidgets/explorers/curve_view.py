@@ -110,6 +110,7 @@ class CurveView:
             up, groups = -0.1 + 0.08 * sample.y / len(sample.classes), sample.y
         elif sample.classes:  # Points sit just outside 0 and 1, spread out so that they can be counted.
             up = -0.055 + 1.11 * sample.y + _jitter(sample.n, 0.035)
+        self.spots = across, up
         self.cloud.show(across, up, groups)
 
     def show(

@@ -5,7 +5,6 @@ import numpy as np
 from ipywidgets.widgets.widget import _instances
 
 from nlwidgets.controls.knot_picker import KnotPicker
-from nlwidgets.controls.positions import PointPicker
 
 
 def open_widgets():
@@ -17,7 +16,7 @@ def settings(control, count=5):
     if isinstance(control, KnotPicker):
         inside = np.linspace(control.low, control.high, 7)[1:-1]
         return [(), tuple(inside[:1]), tuple(inside[::2]), tuple(inside)]
-    if isinstance(control, PointPicker):
+    if hasattr(control, "sliders"):
         return list(zip(*(settings(slider, count) for slider in control.sliders), strict=False))
     if isinstance(control, ipywidgets.Checkbox | ipywidgets.ToggleButton):
         return [not control.value, control.value]
