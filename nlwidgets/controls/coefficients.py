@@ -9,7 +9,7 @@ from ipywidgets import HBox, ValueWidget
 from ..charts.lifetime import Owner
 from ..compute.errors import InputError
 from ..compute.limits import number_between
-from .exact_slider import ExactSlider
+from .positions import PositionSlider
 
 _SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -32,7 +32,7 @@ class CoefficientSliders(Owner, ValueWidget, HBox):
 
     def __init__(self, value: Sequence[float], reaches: Sequence[float]) -> None:
         ends = [max(reach, 1.5 * abs(start)) for start, reach in zip(value, reaches, strict=True)]
-        self.sliders = [ExactSlider(value[i], -end, end, coefficient_name(i)) for i, end in enumerate(ends)]
+        self.sliders = [PositionSlider(value[i], -end, end, coefficient_name(i)) for i, end in enumerate(ends)]
         super().__init__(self.sliders, _dom_classes=["nl-row", "nl-whole-line"])
         self._is_showing = False
         self.value = value

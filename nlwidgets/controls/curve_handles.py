@@ -6,13 +6,13 @@ import numpy as np
 
 from ..charts.chart import Chart
 from ..compute.arrays import Floats
-from .exact_slider import ExactSlider
+from .positions import PositionSlider
 
 
 class CurveHandles:
     """A diamond for each slider. Dragging one sets its slider, and it lands on the curve when let go."""
 
-    def __init__(self, chart: Chart, sliders: Sequence[ExactSlider]) -> None:
+    def __init__(self, chart: Chart, sliders: Sequence[PositionSlider]) -> None:
         self._chart, self._sliders = chart, sliders
         self.handles = chart.handles(lambda index, x, _: sliders[index].move_to(x), marker="diamond")
 

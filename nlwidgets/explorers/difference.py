@@ -22,7 +22,7 @@ from ..compute.notes import listed
 from ..compute.sample import read_sample
 from ..compute.terms import Polynomial
 from ..controls.curve_handles import CurveHandles
-from ..controls.exact_slider import ExactSlider
+from ..controls.positions import PositionSlider
 from ..controls.sliders import Switch
 from .beyond import extrapolation_notes
 from .curve_view import CurveView
@@ -60,14 +60,14 @@ class DifferenceExplorer(Dashboard):
             raise InputError(f"y has {len(self.sample.classes)} classes. Give a numeric response, or two classes.")
         lower, upper = np.quantile(self.sample.columns[x].numbers(), [0.25, 0.75]).tolist()
         self.view = view = CurveView(self.sample, x)
-        controls = {
-            "a": ExactSlider(lower if a is None else a, view.low, view.high, "a"),
-            "b": ExactSlider(upper if b is None else b, view.low, view.high, "b"),
-            "zoom": Switch(zoom, "Zoom to the curve"),
+        sliders = {
+            "a": PositionSlider(lower if a is None else a, view.low, view.high, "a"),
+            "b": PositionSlider(upper if b is None else b, view.low, view.high, "b"),
         }
+        controls = {**sliders, "zoom": Switch(zoom, "Zoom to the curve")}
         self.lines = view.chart.paths(2)
         self._names = view.chart.labels(HANDLE, offset=(0, -22))
-        self.ends = CurveHandles(view.chart, [controls["a"], controls["b"]])
+        self.ends = CurveHandles(view.chart, list(sliders.values()))
         self.strip = Chart(replace(view.chart.x, label=""), Span("", 0, 1), "strip", "Difference quotient")
         self.strip_lines, self.strip_dot = self.strip.paths(2), self.strip.dots(SECOND_FIT, size=90)
         self.strip.set_legend(

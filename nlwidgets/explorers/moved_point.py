@@ -9,7 +9,7 @@ from ..charts.layers import Path
 from ..charts.palette import HANDLE
 from ..compute.limits import whole_number
 from ..compute.sample import Sample
-from ..controls.exact_slider import ExactSlider
+from ..controls.positions import PositionSlider
 from ..controls.sliders import IntegerSlider
 
 
@@ -24,7 +24,7 @@ class MovedPoint:
         self._order = np.lexsort((sample.y, self._column.values))
         start = sample.n if point is None else whole_number("point", point, 1, sample.n)
         self.point = IntegerSlider(start, 1, sample.n, "Point, from the left")
-        self.shift = ExactSlider(shift, -chart.y.width, chart.y.width, "Move it by")
+        self.shift = PositionSlider(shift, -chart.y.width, chart.y.width, "Move it by")
         self.handles = chart.handles(self._dragged, along="y")
 
     @property

@@ -16,8 +16,8 @@ from ..compute.linear_fit import LinearFit
 from ..compute.sample import read_sample
 from ..compute.splines import Steps
 from ..controls.curve_handles import CurveHandles
-from ..controls.exact_slider import ExactSlider
 from ..controls.knot_picker import KnotPicker
+from ..controls.positions import PositionSlider
 from .beyond import extrapolation_notes
 from .curve_view import CurveView, trace
 from .dashboard import Dashboard
@@ -44,7 +44,7 @@ class StepsExplorer(Dashboard):
         self.sample = read_sample(data, [column_name("x", x)], y, family)
         picker = KnotPicker(self.sample.columns[x], knots, description="Cuts")
         self.view = view = CurveView(self.sample, x)
-        slider = ExactSlider(at, view.low, view.high, "Predict at")
+        slider = PositionSlider(at, view.low, view.high, "Predict at")
         self.guide = view.chart.paths(1.5)
         picker.attach(view.chart)
         self.query = CurveHandles(view.chart, [slider])

@@ -60,7 +60,7 @@ def test_handles_ride_on_a_curve_and_on_steps(run):
     def on_steps(*place):
         return notebook.pixel("s.view.chart", *place, figure=2)
 
-    box = notebook.page.get_by_title("Predict at").get_by_role("spinbutton")
+    box = notebook.page.get_by_role("spinbutton", name="Predict at")
     box.fill("34.9")
     box.press("Enter")
     notebook.until("s.values['at'] == 34.9 and s.prediction < 100")
