@@ -36,7 +36,10 @@ class ValueQuestion(Question):
     def _message(self, verdict: Verdict) -> str:
         if verdict is not BLANK:
             return super()._message(verdict)
-        return prose("Not answered yet. Replace the `...` with your code, run that cell, then run this one.", "hint")
+        earlier = " Your earlier answer is still on record." * bool(self.history.attempts)
+        return prose(
+            f"Not answered yet. Replace the `...` with your code, run that cell, then this one.{earlier}", "hint"
+        )
 
 
 class CodeQuestion(ValueQuestion):
@@ -78,4 +81,4 @@ class CodeQuestion(ValueQuestion):
             wrong = [replace(m, answer=probe.measure(m.answer)) for m in read_mistakes(mistakes, several=False)]
             is_fit = isinstance(expected, Model) or hasattr(expected, "predict")
             judge = CodeJudge(key, wrong, tolerance, any_basis, isinstance(expected, set | frozenset), is_fit)
-        super().__init__(Task(id, prompt, "code", {}, judge, **common), value, probe)
+        super().__init__(Task.of(id, prompt, "code", {}, judge, **common), value, probe)

@@ -67,7 +67,6 @@ class EquationQuestion(Question):
                 left = left or f"f({write(b, LATEX)}) - f({write(a, LATEX)})"
                 key, wrong = equation_forms.differences(key, wrong, x, a, b)
             tolerance = number_between("tolerance", tolerance, 0, 0.5)
-            spellings = spellings or {"x": x}
             judge = EquationJudge(
                 key, spellings, _interval(interval), any_basis, tolerance, read_mistakes(mistakes), wrong
             )
@@ -78,7 +77,7 @@ class EquationQuestion(Question):
 
         left = left or f"f({', '.join(write(expression.variable(name), LATEX) for name in (x, *others))})"
         settings = {"variables": spellings, "left": left, "has_coefficients": key.has("coefficient")}
-        super().__init__(Task(id, prompt, "equation", settings, judge, **common), vary if curve else None)
+        super().__init__(Task.of(id, prompt, "equation", settings, judge, **common), vary if curve else None)
 
 
 def _ends(difference: Any) -> list[Node]:

@@ -15,6 +15,9 @@ from .registry import building, current_setting, register
 from .store import Store
 from .task import Task
 
+_PASSED_ON = {"task", "key", "blank", "mistakes", "history", "verdict", "submit", "judge"}
+_PASSED_ON |= {"reveal_hint", "reveal_solution", "worked_solution", "practice"}
+
 
 class Variants(Card):
     """Shows whichever of `count` questions the student's name picks, and passes on its members."""
@@ -64,7 +67,7 @@ class Variants(Card):
         return question.task
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("task", "key", "blank", "mistakes", "history", "verdict", "submit", "judge"):
+        if name in _PASSED_ON:
             return getattr(self.question, name)
         raise AttributeError(name)
 

@@ -100,7 +100,8 @@ class Progress(Card):
         self._message.value = paragraph(link, "good") + nameless * (not answers.name)
 
     def _restore_upload(self) -> None:
-        for file in self._upload.value:
+        files, self._upload.value = self._upload.value, ()  # Emptied, it notices the same file chosen again.
+        for file in files:
             self.restore(bytes(file["content"]))
 
     def __repr__(self) -> str:

@@ -48,7 +48,7 @@ class Question(Card):
         self._check.add_class("nl-primary")
         self._rounds = 0
         self.offstage = buttons = [self._check, self._hint, self._solution, self._practise]
-        wanted = [self.form.takes_input, task.hints, self._worked(), vary]
+        wanted = [self.form.takes_input, task.hints, self.worked_solution(), vary]
         self._buttons = HBox([b for b, on in zip(buttons, wanted, strict=True) if on], _dom_classes=["nl-row"])
         prompt = HTMLMath(f'<span class="nl-id">{show(task.id)}</span>{prose(task.prompt)}')
         rows = [prompt, self.form, self._buttons, self._feedback, self._help, self._extra]
@@ -84,7 +84,7 @@ class Question(Card):
         if verdict.is_attempt:
             if self.history.attempts[-1:] != [answer]:
                 outcome = {"correct": verdict.correct, "mistake": verdict.mistake} if self.task.judge else {}
-                self._record("attempt", answer=answer, **outcome)
+                self._record("attempt", answer=answer, **outcome, edition=self.task.edition)
             self.form.answer = answer
         self._show(verdict)
         return verdict
@@ -111,12 +111,20 @@ class Question(Card):
             self._record("solution")
         self._show_help()
 
+    def worked_solution(self) -> str:
+        """The author's solution and the right answer, in Markdown."""
+        judge = self.task.judge
+        parts = [dedented(self.task.solution), judge.worked(), self.form.worked(judge.key)] if judge else []
+        return "\n\n".join(filter(None, parts))
+
     def practice(self, seed: int = 0) -> "Question":
         """The same task with fresh numbers. Nothing done in it is recorded."""
         if self._vary is None:
             raise InputError(f"{self.id!r} has no practice variants.")
         with building(Store(None)):
-            return self._vary(np.random.default_rng(seed))
+            question = self._vary(np.random.default_rng(seed))
+        question._practise.add_class("nl-hidden")
+        return question
 
     def answers_changed(self, question: str | None) -> None:
         if question is None:
@@ -158,16 +166,14 @@ class Question(Card):
             return prose(f"✗ {verdict.feedback}", "error")
         return prose(verdict.feedback, "hint" if verdict is BLANK else "note")
 
-    def _worked(self) -> str:
-        judge = self.task.judge
-        parts = [dedented(self.task.solution), judge.worked(), self.form.worked(judge.key)] if judge else []
-        return "\n\n".join(filter(None, parts))
-
     def _show_help(self) -> None:
         history, hints = self.history, self.task.hints
-        shown, is_solved = min(history.count("hint"), len(hints)), bool(history.count("solution") and self._worked())
+        shown, is_solved = (
+            min(history.count("hint"), len(hints)),
+            bool(history.count("solution") and self.worked_solution()),
+        )
         pieces = [prose(f"**Hint {n}.** {dedented(hint)}", "aside") for n, hint in enumerate(hints[:shown], 1)]
-        self._help.value = "".join([*pieces, prose(f"**Solution**\n\n{self._worked()}", "aside") * is_solved])
+        self._help.value = "".join([*pieces, prose(f"**Solution**\n\n{self.worked_solution()}", "aside") * is_solved])
         self._hint.description = f"Hint {min(shown + 1, len(hints))} of {len(hints)}" if len(hints) > 1 else "Hint"
         self._hint.disabled, self._solution.disabled = shown == len(hints), is_solved
         self.form.overlay(self.key if is_solved or self.verdict.correct else None)

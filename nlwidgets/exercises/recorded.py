@@ -10,7 +10,14 @@ from .question import Question
 from .task import Task
 
 
-def record_only(*variants: dict[str, Any], value: Any = ..., at: Any = None, data: Any = None, y: Any = None) -> Card:
+def record_only(
+    *variants: dict[str, Any],
+    value: Any = ...,
+    at: Any = None,
+    data: Any = None,
+    y: Any = None,
+    per_student: bool = False,
+) -> Card:
     """The question that `Task.public` describes, or one of several by the student's seed.
 
     >>> public = {"id": "count", "prompt": "How many?", "form": "number", "settings": {}}
@@ -22,4 +29,4 @@ def record_only(*variants: dict[str, Any], value: Any = ..., at: Any = None, dat
         task = Task(**variants[variant])
         return ValueQuestion(task, value, Probe(at, data, y)) if task.form == "code" else Question(task)
 
-    return make(0) if len(variants) == 1 else Variants(make, len(variants))
+    return Variants(make, len(variants)) if per_student else make(0)

@@ -36,7 +36,7 @@ class NumberQuestion(Question):
     ) -> None:
         with authoring():
             judge = NumberJudge(answer, tolerance, read_mistakes(mistakes))
-        super().__init__(Task(id, prompt, "number", {"unit": unit}, judge, **common))
+        super().__init__(Task.of(id, prompt, "number", {"unit": unit}, judge, **common))
 
 
 class ChoiceQuestion(Question):
@@ -58,7 +58,7 @@ class ChoiceQuestion(Question):
         **common: Any,
     ) -> None:
         judge = ChoiceJudge(options, answer, read_mistakes(mistakes))
-        super().__init__(Task(id, prompt, "choice", {"options": list(judge.reasons)}, judge, **common))
+        super().__init__(Task.of(id, prompt, "choice", {"options": list(judge.reasons)}, judge, **common))
 
 
 class PredictQuestion(Question):
@@ -88,10 +88,12 @@ class PredictQuestion(Question):
         common |= {"solution": f"{dedented(reveal)}\n\n{dedented(solution)}", "points": points}
         if options is None:
             with authoring():
-                task = Task(id, prompt, "number", {"unit": unit}, NumberJudge(answer, tolerance, wrong, 0.1), **common)
+                task = Task.of(
+                    id, prompt, "number", {"unit": unit}, NumberJudge(answer, tolerance, wrong, 0.1), **common
+                )
         else:
             judge = ChoiceJudge(options, answer, wrong)
-            task = Task(id, prompt, "choice", {"options": list(judge.reasons)}, judge, **common)
+            task = Task.of(id, prompt, "choice", {"options": list(judge.reasons)}, judge, **common)
         super().__init__(task, action="Commit and reveal")
 
     def submit(self, answer: Any) -> Verdict:
@@ -99,7 +101,7 @@ class PredictQuestion(Question):
             self.reveal_solution()
         return verdict
 
-    def _worked(self) -> str:
+    def worked_solution(self) -> str:
         return ""
 
     def _show(self, verdict: Verdict) -> None:

@@ -1,9 +1,11 @@
 """Questions on a polynomial or a spline: its basis table, its drawing, and a finite difference."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from ..charts.span import round_step, snap
 from ..compute.errors import InputError
 from ..compute.limits import number_between, whole_number
 from ..compute.notation import LATEX
@@ -58,10 +60,8 @@ class BasisTableQuestion(Question):
             "rows": [[plain(place), *row] for place, row in zip(places, shown, strict=True)],
         }
 
-        def vary(random: Any) -> Question:
-            return BasisTableQuestion("practice", **practice.basis_table(random, curve), formulas=formulas)
-
-        super().__init__(Task(id, prompt, "cells", settings, judge, **common), vary)
+        vary = partial(_varied, partial(BasisTableQuestion, formulas=formulas), practice.basis_table, curve)
+        super().__init__(Task.of(id, prompt, "cells", settings, judge, **common), vary)
 
 
 class DifferenceQuestion(Question):
@@ -88,15 +88,17 @@ class DifferenceQuestion(Question):
         a, b = number_between("a", a, -1e15, 1e15), number_between("b", b, -1e15, 1e15)
         with authoring():
             judge = difference_judge(curve, betas, a, b, read_mistakes(mistakes))
-        rows = [[name, _printed(beta), None, None] for name, beta in zip(_column_names(curve), betas, strict=True)]
+        # Typeset mathematics takes the keyboard's focus, so between the boxes the rows are named in plain text.
+        names = ["Intercept", *(write(column).replace(" - ", " − ") for column in curve.columns)]
+        rows = [[name, _printed(beta), None, None] for name, beta in zip(names, betas, strict=True)]
         settings = {
-            "header": ["Column", "Coefficient", f"Change in the column, {plain(a)} to {plain(b)}", "Contribution"],
+            "header": ["Column", "Coefficient", "Change in the column", "Contribution"],
             "labels": ["", "change", "contribution"],
-            "rows": [*rows, [f"$f({plain(b)}) - f({plain(a)})$", "", "", None]],
+            "rows": [*rows, [f"**f({plain(b)}) − f({plain(a)})**", "", "", None]],
             "advice": "Give four significant digits, or type the arithmetic: `2.5 * (7^2 - 3)`.",
         }
         vary = partial(_varied, DifferenceQuestion, practice.difference, curve)
-        super().__init__(Task(id, prompt, "cells", settings, judge, **common), vary)
+        super().__init__(Task.of(id, prompt, "cells", settings, judge, **common), vary)
 
 
 class DrawingQuestion(Question):
@@ -121,29 +123,31 @@ class DrawingQuestion(Question):
     ) -> None:
         curve, betas = Curve.of(variable, knots, None, coefficients), read_numbers("coefficients", coefficients)
         whole_number("The degree that the coefficients imply", curve.degree, 1, 3)
-        low, *rest = read_numbers("span", span)
-        if len(rest) != 1 or not low < min(rest[0], *curve.knots, rest[0]) or max((low, *curve.knots)) >= rest[0]:
+        ends = read_numbers("span", span)
+        if len(ends) != 2 or not all(ends[0] < inner < ends[1] for inner in (*curve.knots, sum(ends) / 2)):
             raise InputError(f"span={span!r} will not do. Give the two ends, with every knot between them.")
-        places = handle_places(curve, low, rest[0])
+        places = handle_places(curve, *ends)
         with authoring():
             judge = DrawingJudge(curve, betas, places, tolerance, read_mistakes(mistakes, several=False))
+        names = ["Intercept", *(f"${write(column, LATEX)}$" for column in curve.columns)]
         settings = {
             "variable": variable,
             "knots": list(curve.knots),
             "places": places,
-            "extent": list(judge.extent),
-            "coefficients": dict(zip(_column_names(curve), map(_printed, betas), strict=True)),
+            "extent": _rounded_outwards(*judge.extent),
+            "coefficients": dict(zip(names, map(_printed, betas), strict=True)),
         }
         vary = partial(_varied, DrawingQuestion, practice.drawing, curve)
-        super().__init__(Task(id, prompt, "drawing", settings, judge, **common), vary)
+        super().__init__(Task.of(id, prompt, "drawing", settings, judge, **common), vary)
 
 
 def _varied(kind: Any, arguments: Any, curve: Curve, random: Any) -> Question:
     return kind("practice", **arguments(random, curve))
 
 
-def _column_names(curve: Curve) -> list[str]:
-    return ["Intercept", *(f"${write(column, LATEX)}$" for column in curve.columns)]
+def _rounded_outwards(low: float, high: float) -> list[float]:
+    step = round_step(high - low, 14)
+    return [snap(step * math.floor(low / step), step), snap(step * math.ceil(high / step), step)]
 
 
 def _printed(coefficient: float) -> str:

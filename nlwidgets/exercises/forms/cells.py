@@ -24,11 +24,11 @@ class CellsForm(Form):
         cells: list[Widget] = [HTMLMath(prose(name), layout=shared, _dom_classes=["nl-head"]) for name in header]
         for name, *row in rows:
             boxes = {
-                place: self.text_box(f"{label}, {name.strip('$')}", layout=shared, style=style)
+                place: self.text_box(f"{label}, {name.strip('*')}", layout=shared, style=style)
                 for place, (label, cell) in enumerate(zip(labels, row, strict=True))
                 if cell is None
             }
-            cells.append(HTMLMath(prose(name), layout=shared))
+            cells.append(HTML(prose(name), layout=shared))
             cells += [boxes.get(place) or HTML(prose(cell), layout=shared) for place, cell in enumerate(row)]
             self.boxes += [list(boxes.values())] if boxes else []
         columns = Layout(grid_template_columns=f"repeat({len(header)}, auto)")

@@ -16,6 +16,7 @@ from ...charts.legend import Key
 from ...charts.palette import DATA, FIT, HANDLE, TRUTH
 from ...charts.span import Span, round_step, snap
 from ...compute.arrays import Floats
+from ...compute.notation import TEXT
 from ..judging.drawing import read_heights
 from ..judging.numerals import plain
 from ..judging.parser import read_number
@@ -44,7 +45,7 @@ class DrawingForm(Form):
         self.chart = Chart(x, Span(f"f({variable})", extent[0], extent[1]))
         self.chart.paths(1.2, "dashed").show(*(Path([knot, knot], extent, DATA) for knot in knots))
         self.truth, self.line = self.chart.paths(7), self.chart.paths()
-        self._slopes = self.chart.labels(FIT, offset=(0, -16)) if degree == 1 else None
+        self._slopes = self.chart.labels(FIT, offset=(0, -12)) if degree == 1 else None
         self.handles = self.chart.handles(self._drag, along="y")
         self.boxes = [self.text_box(f"f({place:g})", placeholder="0") for place in places]
         for box in self.boxes:
@@ -99,12 +100,11 @@ class DrawingForm(Form):
         self.handles.show(self.places, self.heights.clip(low, high))
         if self._slopes:
             slopes = np.diff(self.heights) / np.diff(self.places)
-            texts = [f"slope {slope + 0.0:.2g}".replace("-", "−") for slope in slopes.round(9)]
-            self._slopes.show(_middles(self.places), _middles(self.heights), texts)
-
-
-def _middles(values: Floats) -> Floats:
-    return (values[1:] + values[:-1]) / 2
+            texts = [
+                f"slope {TEXT.number(slope, 2 if abs(slope) < 10 else 3)}".replace("-", "−")
+                for slope in slopes.round(9)
+            ]
+            self._slopes.show((self.places[1:] + self.places[:-1]) / 2, low, texts)
 
 
 def _interpolator(places: Floats, knots: Sequence[float], degree: int, grid: Floats) -> Floats:

@@ -41,7 +41,7 @@ class EquationForm(_Line):
         self.box, self.preview = self.text_box("Equation"), HTMLMath(_dom_classes=["nl-preview"])
         self.box.add_class("nl-long")
         self.box.observe(self._preview, "value")
-        x = next(iter(variables.values()))
+        x = next(iter(variables.values()), "7")
         coefficients = "`b0`, `b1` for coefficients, " * has_coefficients
         advice = f"Type {coefficients}`{x}^2` for a power, `({x} - 5)_+` for a positive part, `I({x} >= 5)` for a step."
         super().__init__([self.box, self.preview, HTML(prose(advice, "hint"))])

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from ...compute.arrays import Floats
-from .equation_forms import wrong_equations
+from ...compute.errors import InputError
+from .equation_forms import expanded, wrong_equations
 from .expression import KINKS, Node
 from .mistakes import Mistake
 from .numerals import plain
@@ -42,8 +43,14 @@ class EquationJudge(Judge):
         mistakes: Sequence[Mistake] = (),
         wrong: Sequence[tuple[str, Node]] = (),
     ) -> None:
-        self.variables, self.interval, self.tolerance = dict(variables), interval, tolerance
+        self.variables, self.interval = dict(variables), interval
+        # An answer that comes to one number may be given as that number, rounded.
+        self.tolerance = tolerance if key.has("variable", "coefficient") else max(tolerance, 1e-4)
         self._breakpoints = key.breakpoints()
+        if interval and (inside := [knot for knot in self._breakpoints if interval[0] < knot < interval[1]]):
+            raise InputError(
+                f"interval={interval} has the knot {inside[0]:g} inside it. Give an interval between knots."
+            )
         is_model = any_basis and interval is None and "b0" in key.names("coefficient")
         self.any_basis = is_model and self._columns(key, self._points(key)) is not None
         self.key = write(self._on_interval(key))
@@ -80,7 +87,11 @@ class EquationJudge(Judge):
         return CLOSE if self._equal(given, key, 1e-3) else WRONG
 
     def worked(self) -> str:
-        return typeset(self.read(self.key))
+        key = self.read(self.key)
+        if key.has("coefficient") or (self.interval is None and key.has("variable")):
+            return typeset(key)
+        simplest = expanded(key)
+        return f"{typeset(key)} $=$ {typeset(simplest)}" if simplest and write(simplest) != self.key else typeset(key)
 
     def _on_interval(self, tree: Node) -> Node:
         """Settle each positive part and indicator as it is inside the interval."""

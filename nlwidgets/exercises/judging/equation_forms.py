@@ -1,9 +1,13 @@
 """From a function to its finite difference, and from a right equation to the usual wrong ones."""
 
+import math
 from collections.abc import Iterator
 
+import numpy as np
+from numpy.polynomial import Polynomial
+
 from .curves import SLIPS
-from .expression import Node, add, minus, multiply, power, subtract, variable
+from .expression import Node, add, minus, multiply, number, power, subtract, variable
 
 Named = list[tuple[str, Node]]
 
@@ -40,6 +44,35 @@ def wrong_equations(key: Node) -> Iterator[tuple[str, Node]]:
         is_intercept = place == 0 and not term.has("variable", "sum")
         rest = add(*key.terms[:place], *key.terms[place + 1 :])
         yield "intercept-left-out" if is_intercept else "term-left-out", rest
+
+
+def expanded(tree: Node) -> Node | None:
+    """A polynomial in one variable, multiplied out; None if `tree` is anything else."""
+    names = tree.names("variable")
+    try:
+        coefficients = _polynomial(tree).coef
+    except (KeyError, ValueError):
+        return None
+    if len(names) > 1:
+        return None
+    terms = []
+    for exponent, value in enumerate(coefficients):
+        if abs(value) > 1e-13 * np.abs(coefficients).max():
+            size = number(float(f"{abs(value):.10g}"))
+            term = multiply(size, power(variable(names[0]), exponent)) if exponent else size
+            terms.append(minus(term) if value < 0 else term)
+    return add(*terms)
+
+
+def _polynomial(node: Node) -> Polynomial:
+    if not node.has("variable"):
+        return Polynomial([float(node.evaluate({}))])
+    if node.kind == "variable":
+        return Polynomial([0, 1])
+    parts = list(map(_polynomial, node.parts))
+    if node.kind == "power":
+        return parts[0] ** float(parts[1].coef[0])
+    return {"sum": sum, "product": math.prod, "minus": lambda own: -own[0]}[node.kind](parts)
 
 
 def _power_of_difference(node: Node) -> Node:

@@ -10,7 +10,6 @@ from ...compute.arrays import Floats
 from .cells import CellJudge, as_typed
 from .curves import SLIPS, Curve
 from .mistakes import Mistake
-from .numerals import plain
 
 
 def basis_table_judge(curve: Curve, x: Sequence[float], mistakes: Sequence[Mistake]) -> CellJudge:
@@ -40,7 +39,7 @@ def difference_judge(
         ("wrong-sign", working(-changes)),
         *((name, working(np.diff(curve.table([a, b], slip), axis=0)[0])) for name, slip in SLIPS),
     ]
-    own = [replace(m, answer=[*as_typed(key[:-1]), [plain(m.answer)]]) for m in mistakes]
+    own = [replace(m, answer=[*as_typed(key[:-1]), [m.answer]]) for m in mistakes]
     # Contributions rounded to four digits can cancel, and leave a total with fewer right.
     slack = [0.0] * 2 * len(coefficients) + [sum(_half_a_digit(row[1]) for row in key[:-1])]
     return CellJudge(key, [*own, *(Mistake.named(name, as_typed(rows)) for name, rows in wrong)], 1e-3, slack)

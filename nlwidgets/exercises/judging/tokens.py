@@ -82,5 +82,5 @@ def _first_token(text: str, variables: Mapping[str, str], in_list: bool) -> Toke
         return Token(match[0], None, match[0])
     word = re.match(r"\\?\w+|.", text)
     allowed = "".join(f"{quoted(name)}, " for name in dict.fromkeys(variables.values()))
-    advice = f"Use {allowed}numbers, and coefficients `b0`, `b1`, …" if variables else "Give a number, like 1210.97."
+    advice = f"Use {allowed}numbers, and coefficients `b0`, `b1`, …" if variables else "Use numbers only, like 1210.97."
     raise Unreadable(f"{quoted(word and word[0])} is not understood. {advice}")

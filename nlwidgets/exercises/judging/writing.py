@@ -25,9 +25,11 @@ def write(node: Node, style: Notation = TEXT) -> str:
         case "power":
             base = _bracketed(node.parts[0], style, "sum", "minus", "product", "divide", "power")
             base = f"({base})" if node.parts[0].kind == "number" and "times" in base else base
-            return f"{base}^{{{parts[1]}}}" if is_latex else f"{base}^{parts[1]}"
+            if parts[1].isdigit():
+                return style.power(base, int(parts[1]))
+            return f"{base}^{{{parts[1]}}}" if is_latex else f"{base}^({parts[1]})"
         case "pos":
-            return f"({parts[0]})_+"
+            return style.positive_part(parts[0], 1)
         case sign if sign in COMPARISONS:
             return f"I({parts[0]} {sign.replace('<=', style.at_most).replace('>=', style.at_least)} {parts[1]})"
         case function:
@@ -38,7 +40,7 @@ def write(node: Node, style: Notation = TEXT) -> str:
 def typeset(node: Node) -> str:
     """As Markdown, with each term in mathematics of its own so that a long sum wraps."""
     first, *others = node.terms
-    return " ".join([f"${write(first, LATEX)}$", *(f"${{}}{_signed(term, LATEX)}$" for term in others)])
+    return "\u200b".join([f"${write(first, LATEX)}$", *(f"${{}}{_signed(term, LATEX)}$" for term in others)])
 
 
 def _bracketed(node: Node, style: Notation, *kinds: str) -> str:
@@ -57,6 +59,5 @@ def _product(node: Node, style: Notation) -> str:
     for factor in others:
         written = _bracketed(factor, style, "sum", "minus")
         # Two numbers side by side would read as one.
-        times = r" \cdot " if style is LATEX and written[0].isdigit() else f"{style.times} "
-        text += (times if style is LATEX else "*") + written
+        text += (r" \cdot " if style is LATEX and written[0].isdigit() else style.times) + written
     return text

@@ -1,0 +1,123 @@
+"""Every kind of question, answered with the real mouse and keyboard."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+EVERY_KIND = [
+    'nl.BasisTableQuestion("table", "Fill in $b_j$.", knots=[35], x=[25, 37], hints=["Mind the plus."])',
+    'nl.EquationQuestion("equation", "Write it.", knots=[35], degree=3)',
+    'drawing = nl.DrawingQuestion("drawing", "Draw it.", knots=[35, 65], coefficients=[-0.3, 2, -2, -3], span=(0, 80))\n'
+    "drawing",
+    'nl.DifferenceQuestion("difference", "Work it out.", coefficients=[5, 2, 1], a=1, b=3)',
+    'nl.NumberQuestion("number", "Predict.", answer=1210.97)',
+    'nl.ChoiceQuestion("choice", "Which?", {"$x^2$": "Too low.", "$x^3$": "Cubic."}, answer="$x^3$")',
+    'nl.PredictQuestion("predict", "Which way?", ["Up", "Down"], answer="Up", reveal="It rises.")',
+    'nl.CodeQuestion("code", "Compute it.", 6, expected=7, mistakes={"df-off-by-one": 6})',
+    "panel = nl.Progress()\npanel",
+]
+
+
+@pytest.fixture
+def start(run, tmp_path):
+    def run_with_own_answers(*cells, file="answers.json"):
+        setup = f"import os; os.environ['NLWIDGETS_ANSWERS'] = {str(tmp_path / file)!r}"
+        return run(setup, *cells, width=1000, height=4200)
+
+    expect.set_options(timeout=30_000)
+    return run_with_own_answers
+
+
+def card(notebook, name):
+    return notebook.page.locator(".nl-question").filter(has=notebook.page.get_by_text(name, exact=True))
+
+
+def type_in(question, keys):
+    question.get_by_role("textbox").first.click()
+    question.page.keyboard.press("Control+a")
+    for number, text in enumerate(keys.split("\t")):
+        if number:
+            question.page.keyboard.press("Tab")
+        question.page.keyboard.type(text)
+    question.page.keyboard.press("Enter")
+
+
+def press(question, name):
+    question.get_by_role("button", name=name).first.click()
+
+
+def says(question, words):
+    expect(question.get_by_role("status").first).to_contain_text(words)
+
+
+def test_wrong_then_right_and_back_after_a_restart(start, tmp_path):
+    notebook = start(*EVERY_KIND)
+    typed = {
+        "table": ("25\t-10\t37\t2", "positive part is missing", "25\t0"),
+        "equation": ("b0+b1x+b2x^2+b3x^3+b4(x^3-35^3)_+", "before the shift", "b0+b1x+b2x^2+b3x^3+b4(x-35)_+^3"),
+        "difference": ("0\t0\t2\t4\t4\t4\t8", "power of the difference", "0\t0\t2\t4\t3^2-1\t8\t12"),
+        "number": ("1,210", "mean 1210 or 1.210", "1210,97"),
+    }
+    for name, (wrong, feedback, right) in typed.items():
+        type_in(card(notebook, name), wrong)
+        says(card(notebook, name), feedback)
+        type_in(card(notebook, name), right)
+        says(card(notebook, name), "Right")
+    expect(card(notebook, "equation").locator(".nl-preview mjx-container")).to_have_count(6)
+    press(card(notebook, "table"), "Hint")
+
+    for x, y in ((35, 69.7), (65, 9.7), (80, -35.3)):
+        notebook.drag(notebook.pixel("drawing.form.chart", x, 0), notebook.pixel("drawing.form.chart", x, y))
+    press(card(notebook, "drawing"), "Check")
+    says(card(notebook, "drawing"), "coefficients as the slopes")
+    type_in(card(notebook, "drawing"), "-0.3\t69.7\t69.7\t24.7")
+    expect(card(notebook, "drawing")).to_contain_text("the true spline")
+
+    card(notebook, "choice").locator(".nl-option").first.click()
+    press(card(notebook, "choice"), "Check")
+    says(card(notebook, "choice"), "Too low")
+    card(notebook, "choice").get_by_role("button", name="B", exact=True).press("Space")
+    card(notebook, "choice").get_by_role("button", name="Check").press("Enter")
+    says(card(notebook, "choice"), "Cubic")
+    card(notebook, "predict").locator(".nl-option").last.click()
+    press(card(notebook, "predict"), "Commit")
+    says(card(notebook, "predict"), "It rises")
+    says(card(notebook, "code"), "Off by one")
+    expect(notebook.page.locator(".nl-progress")).to_contain_text("7 of 8 done")
+
+    before = (tmp_path / "answers.json").read_bytes()
+    notebook.command("notebook:clear-all-cell-outputs")
+    notebook.page.evaluate("async () => { await panel.sessionContext.restartKernel() }")
+    notebook.wait_for_kernel()
+    notebook.run_all()
+    for name in (*typed, "drawing", "choice"):
+        says(card(notebook, name), "Right")
+    expect(card(notebook, "number").get_by_role("textbox")).to_have_value("1210,97")
+    expect(card(notebook, "table")).to_contain_text("Mind the plus")
+    assert (tmp_path / "answers.json").read_bytes() == before
+
+
+def test_a_name_a_download_and_a_restore_in_a_new_session(start, tmp_path):
+    own = (
+        'nl.exercises.PerStudent(lambda random: nl.NumberQuestion("own", f"Type 7, not {random.integers(8, 99)}.", 7))'
+    )
+    first = start(own, "nl.Progress()")
+    type_in(first.page.locator(".nl-variants"), "Test Student")
+    type_in(card(first, "own"), "7")
+    says(card(first, "own"), "Right")
+    press(first.page.locator(".nl-progress"), "Download answers")
+    with first.page.expect_download() as saving:
+        first.page.get_by_role("link", name="Save").click()
+    assert saving.value.suggested_filename == "nlwidgets-answers-test-student.json"
+    saving.value.save_as(download := tmp_path / "download.json")
+    assert [event["answer"] for event in json.loads(download.read_bytes())["events"]] == ["7"]
+
+    second = start(own, "nl.Progress()", file="another.json")
+    (damaged := tmp_path / "damaged.json").write_text("{")
+    for path, words in ((damaged, "was not restored"), (download, "Restored 1 new record")):
+        with second.page.expect_file_chooser() as choosing:
+            second.page.locator(".nl-progress .widget-upload").click()
+        choosing.value.set_files(path)
+        expect(second.page.locator(".nl-progress")).to_contain_text(words)
+    says(card(second, "own"), "Right")
