@@ -121,17 +121,18 @@ class ComparisonExplorer(Dashboard):
             self.note(GAP_NOTE)
 
     def _short_name(self, place: int) -> str:
-        return textwrap.wrap(f"{place + 1}. {self.names[place]}", 44, max_lines=1, placeholder="…")[0]
+        return textwrap.wrap(f"{place + 1}: {self.names[place]}", 44, max_lines=1, placeholder="…")[0]
 
     def _table(self, place: int) -> Markup:
         result = self.result
-        name = '<div style="white-space:normal"><span style="color:{}">▬</span>&nbsp;{}.&nbsp;{}</div>'
+        name = '<div style="white-space:normal"><span style="color:{}">▬</span>&nbsp;{}: {}</div>'
         numbers = np.array([result.n_parameters.round(1), result.training, result.mean, result.std_error]).T.tolist()
         rows = [
             [Markup(name.format(colour_of(index), index + 1, show(self.names[index]))), *own, show(error, 2)]
             for index, (*own, error) in enumerate(numbers)
         ]
-        return table(["model", "parameters", "training", "CV", "SE"], rows, metric_name(result), place, digits=4)
+        caption = f"{metric_name(result)}; p counts the parameters"
+        return table(["model", "p", "training", "CV", "SE"], rows, caption, place, digits=4)
 
     def _verdict(self, place: int) -> str:
         """Shared folds allow a paired comparison, which is sharper than the overlap of two bars."""

@@ -12,7 +12,7 @@ from ..compute.columns import Column
 from ..compute.linear_fit import LinearFit
 from .curve_view import curve_grid, curve_paths
 
-_ROOM_FOR_NAMES = 16
+_ROOM_FOR_NAMES = {"wide": 50, "half": 28, "third": 18}
 _HISTOGRAM_HEIGHT = 0.1
 
 
@@ -23,7 +23,8 @@ class EffectPanel:
         self.column = column
         self.levels = [column.label(level) for level in column.levels()] if is_factor else None
         span = Span.of_column(column)
-        self._is_numbered = self.levels is not None and len("".join(map(str, self.levels))) > _ROOM_FOR_NAMES
+        names = [str(level) for level in self.levels or ()]
+        self._is_numbered = len(names) * max(map(len, names), default=0) > _ROOM_FOR_NAMES[shape]
         if self.levels is not None:
             span = Span.of_levels(column.name, [*range(1, len(self.levels) + 1)] if self._is_numbered else self.levels)
         elif column.is_date and span.ticks:

@@ -88,8 +88,8 @@ class GamExplorer(Dashboard):
         self._fit_height([effect for effect in effects.values() if effect is not None])
         smooth_df = dict(zip([term.x for term in terms if term.is_smooth], self.fit.solution.smooth_df, strict=True))
         for term in self.terms:
-            kind = f"smooth, {smooth_df[term.x]:.1f} df" if term.x in smooth_df else type(term).__name__
-            self.panels[term.x].show(effects[term.x], "left out" if term.x == without else kind)
+            kind = f"Smooth, {smooth_df[term.x]:.1f} df" if term.x in smooth_df else type(term).__name__
+            self.panels[term.x].show(effects[term.x], "Left out" if term.x == without else kind)
         yield fit_facts(self.fit)
         yield from (panel.level_table(effects[name]) for name, panel in self.panels.items())
         scale = (
@@ -126,7 +126,7 @@ class GamExplorer(Dashboard):
             self.note("An effect runs off the chart.")
         needed = Span.around("effect on logit" if self.sample.classes else "effect", estimates.clip(-limit, limit), 0)
         if self._height is None or needed.low < self._height.low or needed.high > self._height.high:
-            self._height = Span(needed.label, needed.low - 0.45 * needed.width, needed.high + 0.3 * needed.width)
+            self._height = Span(needed.label, needed.low - 0.35 * needed.width, needed.high + 0.2 * needed.width)
             for panel in self.panels.values():
                 panel.set_height(self._height)
 

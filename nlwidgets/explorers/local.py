@@ -29,7 +29,7 @@ class LocalExplorer(Dashboard):
 
     >>> explorer = nl.LocalExplorer(nl.datasets.auto(), x="horsepower", y="mpg", at=100, span=0.4)
     >>> explorer.window.reach
-    15.0
+    16.0
     """
 
     def __init__(

@@ -12,10 +12,11 @@ from ..charts.layers import Path
 from ..charts.legend import Key
 from ..charts.markup import Markup, table
 from ..charts.palette import DATA, HANDLE, ORANGE, SECOND_FIT
-from ..charts.span import Span, snap
+from ..charts.span import Span
 from ..compute.arrays import Table
 from ..compute.limits import MAX_KNOTS, column_name, number_between
 from ..compute.linear_fit import LinearFit
+from ..compute.notation import HTML
 from ..compute.sample import read_sample
 from ..compute.smoothing_spline import SmoothingSpline
 from ..controls.rules import Rules
@@ -89,7 +90,8 @@ class SmoothingExplorer(Dashboard):
         ticks = {round(float(np.log(df)), 6): str(df) for df in (1, 2, 3, 5, 10, 20, 50, 100, 200) if df <= most}
         name = _score_name(self.chosen["GCV"])
         span = Span("df, on a log scale", -0.03 * across[-1], 1.03 * across[-1], ticks)
-        chart = Chart(span, Span.around(name, up[up <= 3 * np.median(up)], 0.25), "strip")
+        # The worst scores would flatten the dips that decide the choice.
+        chart = Chart(span, Span.around(name, up[up <= np.nanquantile(up, 0.85)], 0.45), "strip")
         self.score_line = chart.paths(2, keep=True)
         self.score_line.show(Path(across, up, DATA))
         for fit, (colour, marker) in zip(self.chosen.values(), _CRITERIA.values(), strict=True):
@@ -99,7 +101,7 @@ class SmoothingExplorer(Dashboard):
         return chart
 
     def _move_to(self, log_df: float) -> None:
-        self._slider.value = min(max(snap(np.exp(log_df), _STEP), 1), self._slider.max)
+        self._slider.value = self._slider.nearest(np.exp(log_df))
 
     def _choose(self, criterion: str, _: Button) -> None:
         self._slider.value = min(round(_df(self.chosen[criterion]), 2), MAX_KNOTS)
@@ -120,15 +122,16 @@ def _score(fit: LinearFit) -> float:
     return fit.n * fit.deviance / fit.residual_df**2 if fit.residual_df > 1e-6 else np.nan
 
 
-def _measures(fit: LinearFit) -> dict[str, float]:
+def _measures(fit: LinearFit) -> dict[str, object]:
     (basis,) = fit.bases
     penalty = basis.penalty()
     assert penalty is not None
+    roughness = float(np.square(penalty.root @ fit.solution.coefficients[1:]).sum())
     return {
         "df": _df(fit),
         "with the intercept": _df(fit) + 1,
         "penalty weight λ": fit.solution.smooth_weights[0],
-        "roughness ∫f″²": round(float(np.square(penalty.root @ fit.solution.coefficients[1:]).sum()), 8),
+        "roughness ∫f″²": Markup(HTML.number(round(roughness, 8), 4)),
         "deviance" if fit.classes else "RSS": fit.deviance,
         _score_name(fit): _score(fit),
     }
