@@ -105,7 +105,7 @@ class BoundaryExplorer(Dashboard):
         self.roc_spot.show(false_rate, true_rate)
         rows = [[f"truly {name}", *row] for name, row in zip(fit.classes, counts.tolist(), strict=True)]
         header = [self.sample.response, *(f"called {name}" for name in fit.classes)]
-        yield table(header, rows, f"Training rows. A miss is a true {fit.classes[1]} called {fit.classes[0]}.")
+        yield table(header, rows, f"The training rows. Positive means {self.sample.response} = {fit.classes[1]}.")
         total = cost * counts[1, 0] + counts[0, 1]
         rates = {"sensitivity": true_rate, "specificity": 1 - false_rate, "error rate": 1 - counts.trace() / fit.n}
         yield facts({**rates, "cost per row": total / fit.n, "AUC": self.auc}, 3)
