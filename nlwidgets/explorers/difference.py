@@ -103,6 +103,9 @@ class DifferenceExplorer(Dashboard):
             yield facts({"change in the probability, which the charts show": heights[1] - heights[0]})
         yield facts({"b − a": b - a, "difference quotient": self.quotient, "slope at a": self.slope})
 
+    def caption(self) -> list[str]:
+        return super().caption() + ([] if self.error else repr(replace(self.difference, terms=None)).splitlines())
+
     def _slope(self, fit: Any, a: float, height: float) -> float:
         if not hasattr(fit, "derivative"):
             self.note(f"{type(fit.model).__name__} has no formula for its slope, so only the quotient is given.")

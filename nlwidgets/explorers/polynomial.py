@@ -137,10 +137,10 @@ class PolynomialExplorer(Dashboard):
             keys.append(Key(f"degree {second.model.degree}", SECOND_FIT))
         if move:
             paths.append(self.moved.show())
-            keys.append(Key("point to drag", HANDLE, "circle"))
+            # Both keys come at once: a legend that grew during a drag would push the chart from under the mouse.
+            keys += [Key("point to drag", HANDLE, "circle"), Key("fit before the move", TRUTH)]
         if fit.sample is not self.sample:
             paths.append(Path(grid, self._unmoved_fit(fit.model.degree).mean({view.x: grid}), TRUTH))
-            keys.append(Key("fit before the move", TRUTH))
             self.note(self.moved.describe())
         view.show(fit, band, paths, keys)
         self.note(*view.notes)

@@ -19,6 +19,7 @@ from ..compute.errors import InputError
 from ..compute.knots import quantile_knots, read_knots, value_range
 from ..compute.limits import column_name, whole_number
 from ..compute.notation import HTML
+from ..compute.notes import listed
 from ..compute.sample import read_sample
 from ..compute.splines import Spline
 from ..compute.symbols import evaluate_labels, write_label
@@ -99,6 +100,9 @@ class SplineBuilder(Dashboard):
             self.note(*self.fit.notes)
             own = np.sqrt(np.mean(np.square(self.fit.sample.y - self.curve(self._column.values))))
             yield facts({"your RMSE": own, "least squares": np.sqrt(self.fit.deviance / self.fit.n)}, digits=5)
+
+    def caption(self) -> list[str]:
+        return [*super().caption(), f"Coefficients set by hand: {listed(self.values['coefficients'], most=10)}"]
 
     def _starting_coefficients(self, given: Sequence[float] | None) -> tuple[float, ...]:
         if given is None:

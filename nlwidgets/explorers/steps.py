@@ -70,6 +70,10 @@ class StepsExplorer(Dashboard):
         yield self._intervals(fit, at)
         yield fit_facts(fit)
 
+    def caption(self) -> list[str]:
+        at = self.sample.columns[self.view.x].label(self.values["at"])
+        return super().caption() + [f"Prediction at {self.view.x} = {at}: {self.prediction:.5g}"] * (not self.error)
+
     def _intervals(self, fit: LinearFit, at: float) -> Markup:
         x, label = self.view.x, self.sample.columns[self.view.x].label
         cuts = [label(knot) for knot in fit.knots]
