@@ -5,7 +5,10 @@ import statistics
 import tempfile
 from pathlib import Path
 
+from tests.support.gallery import EXAMPLES, build
 from tests.support.lab import jupyter_lab
+
+from .timing import print_heading, print_row
 
 _SETUP = f"""import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r})
 from benchmarks.paint_cases import *"""
@@ -39,26 +42,51 @@ def median_times(lab, cases, steps):
     """Milliseconds for each case. Every case has its own page and kernel, and they take turns."""
     notebooks = {name: lab.run(f"{_SETUP}\n{code}") for name, code in cases.items()}
     times = {name: [] for name in cases}
+    keys = {}
+    for name, notebook in notebooks.items():
+        handle = notebook.page.locator(".noUi-handle:visible").first
+        is_at_end = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemax")
+        keys[name] = ("ArrowLeft", "ArrowRight") if is_at_end else ("ArrowRight", "ArrowLeft")
     for step in range(steps + 2):
         for name, notebook in notebooks.items():
             notebook.page.locator(".noUi-handle:visible").first.focus()
             notebook.page.evaluate(_WATCH)
             notebook.page.wait_for_timeout(random.uniform(20, 37))  # Any phase of the frame clock.
-            notebook.page.keyboard.press(("ArrowRight", "ArrowLeft")[step % 2])
+            notebook.page.keyboard.press(keys[name][step % 2])
             times[name].append(notebook.page.evaluate("painted"))
     for notebook in notebooks.values():
         notebook.close()
     return {name: statistics.median(own[2:]) for name, own in times.items()}
 
 
-def main(steps=30):
+def _memory_over_moves(lab, moves=5_000):
+    notebook = lab.run(f"{_SETUP}\nimport psutil\ne = {OURS.format(3_000)}\ne")
+    sizes = []
+    for batch in range(moves // 100 + 5):
+        notebook.eval("[e.controls['knots'].set_trait('value', [25, 30 + i / 5, 60]) for i in range(100)] and 0")
+        if batch >= 4:
+            sizes.append(notebook.eval("psutil.Process().memory_info().rss / 1e6"))
+    notebook.close()
+    return sizes[0], sizes[-1]
+
+
+def main(words, seed):
+    random.seed(seed)
     with tempfile.TemporaryDirectory() as folder, jupyter_lab(folder) as lab:
-        times = median_times(lab, PEERS, steps)
-        ours = next(iter(times.values()))
-        print("| Case | ms | ÷ the first |\n|---|--:|--:|")
-        for name, time in times.items():
-            print(f"| {name} | {time:.0f} | {time / ours:.2f} |")
-
-
-if __name__ == "__main__":
-    main()
+        if not words or "peers" in words:
+            times = median_times(lab, PEERS, steps=30)
+            print_heading("Input to paint", "ms", "÷ the first")
+            for name, time in times.items():
+                print_row(name, round(time), time / next(iter(times.values())))
+        names = [name for name, code in EXAMPLES.items() if any(word in f"gallery {name}" for word in words or [""])]
+        names = [name for name in names if any(hasattr(control, "max") for control in build(name).controls.values())]
+        if names:
+            print_heading("Gallery example", "ms", "÷ the spline explorer")
+        for start in range(0, len(names), 7):  # A few pages at a time, each lot with its own yardstick.
+            lot = {name: EXAMPLES[name] for name in ("spline-explorer", *names[start : start + 7])}
+            times = median_times(lab, lot, steps=10)
+            for name in names[start : start + 7]:
+                print_row(name, round(times[name]), times[name] / times["spline-explorer"])
+        if not words or "memory" in words:
+            print_heading("Kernel MB before 5,000 moves", "After")
+            print_row(*_memory_over_moves(lab))

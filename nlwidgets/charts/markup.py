@@ -62,6 +62,5 @@ def table(
         for number, (name, *values) in enumerate(rows)
     )
     title = f"<caption>{show(caption)}</caption>" if caption else ""
-    return Markup(
-        f'<div class="nl-scroll"><table class="nl-table">{title}<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
-    )
+    content = f"{title}<thead><tr>{head}</tr></thead><tbody>{body}</tbody>"
+    return Markup(f'<div class="nl-scroll"><table class="nl-table">{content}</table></div>')

@@ -1,6 +1,7 @@
 """Translate live charts to a matplotlib figure, for saving and for notebooks opened without a kernel."""
 
 import textwrap
+import warnings
 from collections.abc import Sequence
 from io import BytesIO
 from typing import Any
@@ -30,6 +31,16 @@ _MARKERS = {
 }
 _DASHES = {"solid": "-", "dashed": "--", "dotted": ":", "dash_dotted": "-."}
 _WIDTH = 780
+
+
+def still_picture(
+    charts: Sequence[Chart], captions: Sequence[str] = (), is_large: bool = False, kind: str = "png", dpi: int = 100
+) -> bytes:
+    """`still_figure` as the content of a png, svg or pdf file."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        still_figure(charts, captions, is_large).savefig(buffer := BytesIO(), format=kind, dpi=dpi)
+    return buffer.getvalue()
 
 
 def still_figure(charts: Sequence[Chart], captions: Sequence[str] = (), is_large: bool = False) -> Figure:

@@ -5,15 +5,18 @@ from pathlib import Path
 
 from ipywidgets import HTML
 
+READOUT_TYPE = "text/x-nlwidgets-readout"
+"""The MIME type under which an explorer hands its readout to an export."""
+
 
 @cache
-def _css() -> str:
+def css() -> str:
     return Path(__file__).with_name("style.css").read_text(encoding="utf-8")
 
 
 def stylesheet() -> HTML:
     """An invisible widget that styles every nlwidgets widget on the page."""
-    return HTML(f"<style>{_css()}</style>", _dom_classes=["nl-hidden"])
+    return HTML(f"<style>{css()}</style>", _dom_classes=["nl-hidden"])
 
 
 def plain_label(text: object) -> str:

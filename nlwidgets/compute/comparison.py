@@ -51,7 +51,8 @@ def anova(*fits: Any) -> pd.DataFrame:
         p_value = fdtrc(tested, residual_df[-1], np.maximum(statistic, 0))
     if any(fit.is_adaptive for fit in chain):
         warn(
-            "The data chose the form of a fit, so a test would find noise significant. No p-values are given; use cross_validate()."
+            "The data chose the form of a fit, so a test would find noise significant. "
+            "No p-values are given; use cross_validate()."
         )
         p_value[:] = np.nan
     columns = {
@@ -90,7 +91,9 @@ def _require_nested(smaller: LinearFit, larger: LinearFit) -> None:
 def compare(*fits: Any) -> pd.DataFrame:
     """Fits side by side: each coefficient with its standard error in brackets, then the measures of fit."""
     chain = _linear_fits("compare", fits)
-    columns, terms, measures = [], {}, {}
+    columns = []
+    terms: dict[str, str] = {}
+    measures: dict[str, float] = {}
     for fit in chain:
         cells = {name: f"{row.estimate:.6g} ({row.std_error:.3g})" for name, row in fit.coefficients.iterrows()}
         cells |= {title: f"{df:.2f} df" for title, df in fit.smooths["df"].items()}
@@ -112,9 +115,8 @@ def compare(*fits: Any) -> pd.DataFrame:
         terms |= cells
         measures |= summary
         columns.append((cells, {name: f"{value:.6g}" for name, value in summary.items() if not np.isnan(value)}))
-    rows = [
-        [own[part].get(name, "") for own in columns] for part, names in enumerate((terms, measures)) for name in names
-    ]
+    rows = [[cells.get(name, "") for cells, _ in columns] for name in terms]
+    rows += [[summary.get(name, "") for _, summary in columns] for name in measures]
     return pd.DataFrame(rows, index=[*terms, *measures], columns=[fit.model.label for fit in chain])
 
 

@@ -30,7 +30,7 @@ class Difference:
 
     def measured(self, estimate: float, std_error: float, critical_value: float, **details: Any) -> "Difference":
         estimate, reach = float(estimate), float(critical_value * std_error)
-        ends = {"lower": estimate - reach, "upper": estimate + reach}
+        ends: dict[str, Any] = {"lower": estimate - reach, "upper": estimate + reach}
         return replace(self, estimate=estimate, std_error=float(std_error), **ends, **details)
 
     def _sentences(self) -> list[str]:

@@ -225,9 +225,8 @@ class Fit(ABC):
         if silent.any():
             columns = self.sample.columns
             first = ", ".join(f"{name} = {columns[name].label(v[silent][0])}" for name, v in complete.items())
-            warn(
-                f"The data do not determine the fit at {counted(silent.sum(), 'point')} (first at {first}); NaN is given there."
-            )
+            where = f"{counted(silent.sum(), 'point')} (first at {first})"
+            warn(f"The data do not determine the fit at {where}; NaN is given there.")
         if complete is points:
             return found
         result = np.full((len(missing), *found.shape[1:]), np.nan)

@@ -77,6 +77,7 @@ def require_distinct(term: Model[Any], x: Floats, parameters: int) -> None:
     """Refuse a term with more parameters than x has distinct values."""
     if len(set(x[: 4 * parameters].tolist())) < parameters and (found := len(np.unique(x))) < parameters:
         raise InputError(
-            f"{term.label} has {parameters} parameters, but {term.predictors[0]!r} has only {counted(found, 'distinct value')}. "
+            f"{term.label} has {parameters} parameters, but {term.predictors[0]!r} has only "
+            f"{counted(found, 'distinct value')}. "
             "Lower the degree or df, or use fewer knots."
         )

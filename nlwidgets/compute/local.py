@@ -87,7 +87,7 @@ class LocalFit(BandedFit):
         weights = tricube(self.sample.points[self.model.x] - centre, centre, reach)
         # The local polynomial is fixed by its values at degree + 1 places.
         nodes, across = np.linspace(-1, 1, size), np.linspace(-1, 1, 41)
-        first, stop = np.searchsorted(self._windows.x, np.r_[centre - reach, centre + reach])
+        first, stop = np.searchsorted(self._windows.x, np.concatenate([centre - reach, centre + reach]))
         sites = np.tile(np.arange(max(first - 1, 0), min(stop + 1, len(self.sites))), (size, 1))
         values = self._windows.direct(centre.repeat(size), reach.repeat(size), sites, centre + reach * nodes)[0]
         curve = np.vander(across, size) @ np.linalg.solve(np.vander(nodes, size), values) + self._centre

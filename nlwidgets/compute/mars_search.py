@@ -66,7 +66,7 @@ class _Candidates:
     def allowed(self, parent: Floats, is_interaction: bool) -> Flags:
         """Which knots may multiply this parent: predictors × knots."""
         predictors, n = self.z.shape
-        spans = _Spans(predictors, n, np.count_nonzero(parent), is_interaction)
+        spans = _Spans(predictors, n, int(np.count_nonzero(parent)), is_interaction)
         rows_above = (
             self.above((parent != 0)[:, None].astype(float), 0)[..., 0] if is_interaction else n - 1 - self.ranks
         )

@@ -82,7 +82,7 @@ class Sites:
             gaps = [place.take(tile[block], axis=0) for place in places]
             for gap, values in zip(gaps, (across, up), strict=True):
                 size(np.subtract(gap, values[block, None], out=gap), out=gap)
-            packed = np.add(*gaps, out=gaps[0]).view(np.int64)
+            packed = np.add(gaps[0], gaps[1], out=gaps[0]).view(np.int64)
             packed &= ~mask
             packed |= np.arange(width)
             packed.sort(axis=1)

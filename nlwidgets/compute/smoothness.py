@@ -86,9 +86,11 @@ class _Profile:
                 score, rising = criterion(grid, residual_df)
             # Of the places where the slope turns upward, take the lowest; an end may be lower still.
             turns = np.flatnonzero((rising[:-1] < 0) & (rising[1:] >= 0))
-            turn = turns[score[turns].argmin()] if len(turns) else None
             end = 0 if score[0] < score[-1] - 1e-9 else -1
-            if turn is None or (zoom == 0 and penalty.is_chosen and score[end] < score[turn : turn + 2].min()):
+            if not len(turns):
+                return float(grid[end])
+            turn = turns[score[turns].argmin()]
+            if zoom == 0 and penalty.is_chosen and score[end] < score[turn : turn + 2].min():
                 return float(grid[end])
             low, high = grid[turn], grid[turn + 1]
         return float(low + (high - low) * rising[turn] / (rising[turn] - rising[turn + 1]))

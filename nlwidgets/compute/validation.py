@@ -171,7 +171,7 @@ def validate_sample(
 def _gaps(models: Sequence[Model[Any]], unknown: Floats) -> tuple[Floats, Floats, list[str]]:
     """The rows that some model can predict, the models that miss one of those, and notes on both."""
     missed = unknown.any(axis=1)
-    usable = ~missed.all(axis=0)
+    usable = np.logical_not(missed.all(axis=0))
     failures = (missed & usable).sum(axis=1)
     why = "when held out (a level, piece or window with no training rows)"
     notes = [f"Left {counted((~usable).sum(), 'row')} out of the scores: no model determines them {why}."] * (

@@ -1,5 +1,6 @@
 """Choose knots with the mouse or the keyboard."""
 
+import base64
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
@@ -37,6 +38,7 @@ class KnotPicker(Owner, ValueWidget, VBox):
 
     value = traitlets.Any(())
     description = traitlets.Unicode("Knots")
+    children: Any
 
     def __init__(
         self, x: Any, value: Iterable[Any] | None = None, max_knots: int = 15, description: str = "Knots"
@@ -55,6 +57,7 @@ class KnotPicker(Owner, ValueWidget, VBox):
         self._pairs: list[tuple[FloatText, Button]] = []
         self._rules: list[Rules] = []
         self._is_showing = False
+        self._drag: tuple[Any, tuple[float, ...]] | None = None
         self._title, self._hint = HTML(), HTML(_dom_classes=["nl-hint"])
         self._row = HBox(_dom_classes=["nl-row", "nl-tight"])
         self._count = BoundedIntText(
@@ -114,6 +117,16 @@ class KnotPicker(Owner, ValueWidget, VBox):
             self.detach(rules.figure)
         super().close()
 
+    def __repr__(self) -> str:
+        return f"<KnotPicker at {list(self.value)}>"
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        from ..charts.still import still_picture
+
+        self._rules[0].show(self.value)
+        picture = base64.b64encode(still_picture([self._ruler])).decode()
+        return {**super()._repr_mimebundle_(**options), "image/png": picture}
+
     def _quantiles(self, count: int) -> list[float]:
         knots = (float(f"{knot:.14g}") for knot in quantile_knots(self.x, count))
         return [knot for knot in knots if self.low < knot < self.high]
@@ -157,8 +170,7 @@ class KnotPicker(Owner, ValueWidget, VBox):
             if x not in others:  # Passing over another knot must not swallow it.
                 self.value = (*others, x)
 
-        self._drag: tuple[Any, tuple[float, ...]] | None = None
-        rules = Rules(figure, (self.low, self.high), moved, self._clicked, self._remove_at)
+        rules: Rules = Rules(figure, (self.low, self.high), moved, self._clicked, self._remove_at)
         self._rules.append(rules)
         self._show()
 

@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 
-from .. import __version__
 from ..compute.errors import InputError
 from . import lessons as course
 from . import links
@@ -44,7 +43,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands)
-@click.version_option(__version__)
+@click.version_option(package_name="nlwidgets")
 def main() -> None:
     """Widgets and a course for learning non-linear regression."""
 

@@ -28,6 +28,8 @@ def without_outputs(notebook: Any) -> Any:
             cell.outputs, cell.execution_count = [], None
             if tags_of(cell) & {"exercise", "graded"}:
                 cell.metadata.setdefault("jupyter", {})["source_hidden"] = True
+                if not cell.source.startswith(("#", "%%")):  # A folded cell still shows its first line.
+                    cell.source = f"# Run this cell to see the question.\n{cell.source}"
     return notebook
 
 

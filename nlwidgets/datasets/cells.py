@@ -59,8 +59,8 @@ def text_grid(content: bytes, encoding: str | None, separator: str | None) -> Gr
 
 def _split(text: str, separator: str, strict: bool = False) -> Any:
     if separator == " ":
-        for line, row in enumerate(StringIO(text), 1):
-            yield line, [quoted.replace('""', '"') or bare for quoted, bare in _WORD.findall(row.strip())]
+        for line, words in enumerate(StringIO(text), 1):
+            yield line, [quoted.replace('""', '"') or bare for quoted, bare in _WORD.findall(words.strip())]
         return
     reader, line = csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True), 1
     try:

@@ -35,7 +35,7 @@ def find_table(grid: Grid, header: int | bool | None) -> Layout:
     usual = Counter(map(_filled, body)).most_common(1)[0][0]
     names, start = _find_header(rows, numeric, usual, header)
     rows = [row for row in rows[start:] if row[1] != names]
-    footer = []
+    footer: list[int] = []
     while rows and usual > 1 and _is_footer(rows[-1][1], numeric, usual, grid.separator):
         footer.insert(0, rows.pop()[0])
     if footer:

@@ -4,7 +4,6 @@ import base64
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from io import BytesIO
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
@@ -14,7 +13,7 @@ from ipywidgets import HTML, Button, HBox, ToggleButton, VBox, Widget
 from ..charts.chart import Chart
 from ..charts.lifetime import Owner
 from ..charts.markup import paragraph, show
-from ..charts.style import stylesheet
+from ..charts.style import READOUT_TYPE, stylesheet
 from ..compute.errors import InputError
 from ..compute.limits import one_of
 from ..compute.model import Model
@@ -35,6 +34,7 @@ class Dashboard(Owner, VBox):
     """Its fit, or None while there is an `error`."""
     error = ""
     notes: tuple[str, ...] = ()
+    _watched: Sequence[Any] = ()
 
     def launch(
         self,
@@ -106,7 +106,8 @@ class Dashboard(Owner, VBox):
 
     def refresh(self) -> None:
         """Run the update, even if no control has changed."""
-        self._shown, self.model, self.error, self.notes = self.values, None, "", ()
+        self._shown, self.model, self.error = self.values, None, ""
+        self.notes = tuple[str, ...]()
         with self.holding(), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", FitWarning)
             try:
@@ -119,7 +120,8 @@ class Dashboard(Owner, VBox):
             self._shown = self.values
         self.note(*(str(warning.message) for warning in caught if warning.category is FitWarning))
         code = f"<p><code>{show(self.code)}</code></p>" if self.code else ""
-        self.readout.value = "".join([*(paragraph(note, "note") for note in self.notes), *pieces, code])
+        self._details = "".join(pieces)
+        self.readout.value = "".join([*(paragraph(note, "note") for note in self.notes), self._details, code])
 
     @contextmanager
     def holding(self) -> Iterator[None]:
@@ -153,18 +155,16 @@ class Dashboard(Owner, VBox):
         return path
 
     def picture(self, kind: str = "png", dpi: int = 100) -> bytes:
-        from ..charts.still import still_figure
+        from ..charts.still import still_picture
 
         visible = [chart for chart in self.charts if "nl-hidden" not in chart._dom_classes]
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")
-            still_figure(visible, self.caption(), self.large).savefig(buffer := BytesIO(), format=kind, dpi=dpi)
-        return buffer.getvalue()
+        return still_picture(visible, self.caption(), self.large, kind, dpi)
 
     def close(self) -> None:
         """Free every widget that the explorer made. Controls that were passed in stay open."""
-        for control in vars(self).pop("_watched", ()):
+        for control in self._watched:
             control.unobserve(self._changed, "value")
+        self._watched = ()
         super().close()
 
     def __repr__(self) -> str:
@@ -172,7 +172,8 @@ class Dashboard(Owner, VBox):
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         """The live widget, and a picture for wherever there is no kernel."""
-        return {**super()._repr_mimebundle_(**options), "image/png": base64.b64encode(self.picture()).decode()}
+        still = {"image/png": base64.b64encode(self.picture()).decode(), READOUT_TYPE: self._details}
+        return {**super()._repr_mimebundle_(**options), **still}
 
     def _changed(self, _: Any = None) -> None:
         values, shown = self.values, self._shown or {}

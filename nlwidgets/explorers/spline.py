@@ -50,7 +50,7 @@ class SplineExplorer(Dashboard):
         large: bool = False,
     ) -> None:
         self.sample = read_sample(data, [column_name("x", x)], y, family)
-        controls = {
+        controls: dict[str, Any] = {
             "degree": DegreeSlider(whole_number("degree", degree, 1, MAX_SPLINE_DEGREE), max=5),
             "natural": Switch(natural, "Natural cubic"),
             "basis": Choice(_BASES, basis, "Basis"),
