@@ -144,7 +144,8 @@ def k_by_cv(n, seed):
 
     folds, grid = ours().folds, {"n_neighbors": range(3, 16)}
     caret = """index <- unlist(lapply(new, function(own) lapply(0:9, function(fold) which(own != fold))), FALSE)
-        train(lpsa ~ ., d, method = 'knn', tuneGrid = data.frame(k = 3:15), trControl = trainControl('cv', index = index))$results$RMSE"""
+        train(lpsa ~ ., d, method = 'knn', tuneGrid = data.frame(k = 3:15),
+              trControl = trainControl('cv', index = index))$results$RMSE"""
     return Job(
         data,
         pd.DataFrame(folds.T),

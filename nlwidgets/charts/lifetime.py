@@ -23,6 +23,9 @@ class Owner:
         Widget.close(self)
         close_all(parts, self.borrowed)
 
+    def __del__(self) -> None:
+        """ipywidgets holds every open widget, so this runs only as Python exits, too late to close anything."""
+
 
 def close_all(widgets: Collection[Widget], spare: Collection[Widget] = ()) -> None:
     """Close the widgets and their marks, scales, layouts and so on, but not those in `spare`."""

@@ -1,4 +1,5 @@
 import gc
+import sys
 import tracemalloc
 
 import numpy as np
@@ -136,11 +137,12 @@ def test_memory_stays_level_as_knots_move():
         for knot in np.linspace(1, 8, moves):
             explorer.controls["knots"].value = [knot]
         gc.collect()
+        sys._clear_type_cache()  # It is bounded, but takes thousands of moves to fill.
         return tracemalloc.get_traced_memory()[0]
 
     tracemalloc.start()
     try:
         settled = memory_after(50)
-        assert memory_after(300) - settled < 50_000
+        assert memory_after(300) - settled < 20_000
     finally:
         tracemalloc.stop()
