@@ -55,7 +55,7 @@ def _recording_cell(questions: list[Keyed], source: str, known: set[str]) -> str
         listing = textwrap.indent("".join(f"{argument},\n" for argument in arguments), "    ")
         calls.append(f"nl.exercises.record_only(\n{listing})")
     shown = calls[0] if len(calls) == 1 else f"display({', '.join(calls)})"
-    return f"import nlwidgets as nl\n\n{shown}"
+    return f"# Run this cell to see the question.\nimport nlwidgets as nl\n\n{shown}"
 
 
 def _students_arguments(question: Keyed, source: str, known: set[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """`nlwidgets mark`: from a folder of answers files to a sheet of marks and a page of mistakes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -73,8 +73,7 @@ def mark_class(
         advice = "Students download theirs from the progress panel at the end of a notebook."
         raise InputError("\n".join([*remarks, f"{folder} holds no readable answers file. {advice}"]))
     answered = {event["question"] for hand_in in intake.hand_ins for event in hand_in.answers.events}
-    questions: list[Keyed] = []
-    yield from _find_keys(source, answered, questions, remarks)
+    questions = yield from _find_keys(source, answered, remarks)
     if not answered & {question.id for question in questions}:
         advice = f"The hand-ins answer {listed(sorted(answered)) or 'nothing'}. Give their notebook with --source."
         raise InputError("\n".join([*remarks, f"None of the answers has a key. {advice}"]))
@@ -91,12 +90,13 @@ def mark_class(
         yield f"wrote   {path}"
 
 
-def _find_keys(source: Path | None, answered: set[str], questions: "list[Keyed]", remarks: list[str]) -> Iterator[str]:
-    """Add to `questions` the graded ones if there are any, or else all. Of the course, only lessons that were begun."""
+def _find_keys(source: Path | None, answered: set[str], remarks: list[str]) -> Generator[str, None, list["Keyed"]]:
+    """Return the graded questions if there are any, or else all; of the course, those of lessons that were begun."""
     from .graded import is_graded
     from .marking_key import run_for_keys
 
     notebooks = {path: prepared(path, solutions=True) for path in find_notebooks(source or lesson_folder())}
+    questions: list[Keyed] = []
     has_graded = any(is_graded(cell) for notebook in notebooks.values() for cell in notebook.cells)
     for path, notebook in notebooks.items():
         cells = {
@@ -116,3 +116,4 @@ def _find_keys(source: Path | None, answered: set[str], questions: "list[Keyed]"
                 f"{path.name} repeats the id {listed(repeated)}. Give --source one notebook, or change it."
             )
         questions += found
+    return questions

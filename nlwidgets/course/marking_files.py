@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from io import BytesIO
+from io import BytesIO, FileIO
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -25,7 +25,7 @@ class HandIn:
 
     @property
     def label(self) -> str:
-        return self.answers.name or self.files[0]
+        return self.answers.name[:100] or self.files[0]
 
 
 @dataclass
@@ -77,7 +77,7 @@ def collect(place: Path, skip: Collection[Path] = ()) -> Intake:
     intake, root = Intake(), place.parent if place.is_file() else place
     for path in [place] if place.is_file() else sorted(place.rglob("*")):
         if path.is_file() and path.resolve() not in skip:
-            intake.attempt(path.relative_to(root).as_posix(), partial(path.open, "rb"))
+            intake.attempt(path.relative_to(root).as_posix(), partial(FileIO, path))
     intake.hand_ins = sorted(_joined(intake.hand_ins), key=lambda hand_in: hand_in.label.casefold())
     _note_duplicates(intake.hand_ins)
     return intake

@@ -56,7 +56,10 @@ class Collector:
 def run_for_keys(notebook: Any, folder: Path) -> list[Keyed]:
     """Run a solved notebook in `folder`, with a scratch answers file in place of any real one."""
     with tempfile.TemporaryDirectory() as scratch:
-        sources = [f"import {__name__} as _marking\n_collector = _marking.Collector({scratch!r})"]
+        sources = [
+            f"import {__name__} as _marking\n_collector = _marking.Collector({scratch!r})",
+            "get_ipython().ast_node_interactivity = 'none'",  # Nobody looks, so draw no pictures.
+        ]
         for index, cell in enumerate(notebook.cells):
             if cell.cell_type == "code":
                 sources += [cell.source, f"_collector.note({index})"]
@@ -70,7 +73,7 @@ def run_for_keys(notebook: Any, folder: Path) -> list[Keyed]:
 
 def _run(sources: list[str], folder: Path) -> None:
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
-    options = {"timeout": _CELL_SECONDS, "kernel_name": "python3", "store_widget_state": False}
+    options: dict[str, Any] = {"timeout": _CELL_SECONDS, "kernel_name": "python3", "store_widget_state": False}
     try:
         NotebookClient(notebook, resources={"metadata": {"path": str(folder)}}, **options).execute(
             stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL

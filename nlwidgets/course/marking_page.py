@@ -71,7 +71,7 @@ def _section(own: list[Result]) -> str:
         example = Markup(f"<code>{show(answer_text(maker.mistakes[name], 90))}</code>")
         at_the_end = sum(result.verdict.mistake == name for result in own)
         rows.append([name, _bar(count, size), at_the_end, _readable(_feedback(maker, name)), example])
-    header = ["Mistake", "Students who made it", "In the answer that counts", "Feedback", "An example"]
+    header = ["Mistake", "In any attempt", "In the answer that counts", "Feedback", "An example"]
     return (
         f"<section><h3>{show(task.id)}</h3>{_readable(task.prompt)}{varies}<div class='strip'>{strip}</div>"
         f"<p class='faint'>{tally}{helped}.</p>{table(header, rows) if rows else ''}</section>"

@@ -80,6 +80,8 @@ def answer_text(answer: Any, most: int = 300) -> str:
     """A stored answer on one line."""
     if isinstance(answer, dict):
         answer = answer.get("values")
+        if isinstance(answer, list):
+            answer = " ".join(f"{value:.6g}" if isinstance(value, float) else str(value) for value in answer[:most])
     if isinstance(answer, list):
         rows = [
             " ".join("_" if cell == "" else str(cell) for cell in row) if isinstance(row, list) else str(row)

@@ -83,7 +83,7 @@ class Answers:
         if version != VERSION or not isinstance(name, str) or not isinstance(events, list):
             raise Damaged("its version, name or events are missing")
         if not all(map(_is_event, events)):
-            raise Damaged("one of its events is incomplete")
+            raise Damaged("one of its events is malformed")
         data.pop("seed", None)
         return cls(name, tuple(events), data)
 
@@ -97,7 +97,14 @@ def _is_event(event: Any) -> bool:
         isinstance(event.get(k), str) for k in ("question", "type", "time", "id")
     ):
         return False
-    return event["type"] != "attempt" or "answer" in event
+    return event["type"] != "attempt" or ("answer" in event and _is_shallow(event["answer"]))
+
+
+def _is_shallow(value: Any, levels: int = 6) -> bool:
+    if not isinstance(value, list | dict):
+        return True
+    members = value.values() if isinstance(value, dict) else value
+    return levels > 0 and all(_is_shallow(member, levels - 1) for member in members)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,10 @@ from .registry import questions
 from .short_questions import PredictQuestion
 from .store import current_store
 
+_ADVICE = (
+    "Download your answers to hand in, and before leaving Binder, which keeps nothing. If they are marked, the last "
+    "answer checked before a hint or solution counts."
+)
 _UPLOAD_TIP = f"Add the attempts in a file that you downloaded earlier (at most {MAX_BYTES // 10**6} MB)"
 
 
@@ -76,9 +80,7 @@ class Progress(Card):
             [
                 f"{heading}</progress></p>" if rows else "<p><b>Your progress</b></p>",
                 table(["Question", "State", "Attempts", "Hints", "Solution"], rows) if rows else "",
-                paragraph(
-                    f"Download your answers to hand in, and before leaving Binder, which keeps nothing.{others}", "hint"
-                ),
+                paragraph(_ADVICE + others, "hint"),
             ]
         )
         self._name.show(answers.name)

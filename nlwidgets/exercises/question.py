@@ -1,13 +1,12 @@
 """What every question does: judge, record, hint, reveal, and come back after a restart."""
 
-import asyncio
 import base64
 import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from ipywidgets import HBox, HTMLMath, VBox
+from ipywidgets import Button, HBox, HTMLMath, VBox
 
 from ..charts.markup import show
 from ..compute.errors import InputError
@@ -18,12 +17,12 @@ from .judging.mistakes import Mistake
 from .judging.verdict import BLANK, Unreadable, Verdict, is_blank
 from .prose import dedented, prose
 from .registry import building, current_setting, register
+from .round_trip import RoundTrip
 from .store import Store
 from .task import Task
 
 RECORDED = Verdict(False, "recorded", "Your answer is recorded. It is marked when you hand in; the last one counts.")
 _REVEAL_TIP = "This is recorded. In marking, the last answer checked before it counts."
-_TYPING_SECONDS = 0.25
 
 Variation = Callable[[np.random.Generator], "Question"]
 
@@ -41,17 +40,18 @@ class Question(Card):
         self.form.on_edit = lambda: self._feedback.add_class("nl-stale")
         self.form.on_enter = self._check_soon
         self._feedback, self._help, self._extra = HTMLMath(), HTMLMath(), VBox()
-        self._check = self.button(action if task.judge else "Save answer", self._check_soon)
+        self._round_trip = RoundTrip()
+        self._check = Button(description=action if task.judge else "Save answer", _dom_classes=["nl-primary"])
+        self._check.on_click(self._check_soon)
         self._hint = self.button("Hint", self.reveal_hint, _REVEAL_TIP)
         self._solution = self.button("Show solution", self.reveal_solution, _REVEAL_TIP)
         self._practise = self.button("Practise", self._next_practice, "The same task with fresh numbers")
-        self._check.add_class("nl-primary")
         self._rounds = 0
         self.offstage = buttons = [self._check, self._hint, self._solution, self._practise]
         wanted = [self.form.takes_input, task.hints, self.worked_solution(), vary]
         self._buttons = HBox([b for b, on in zip(buttons, wanted, strict=True) if on], _dom_classes=["nl-row"])
         prompt = HTMLMath(f'<span class="nl-id">{show(task.id)}</span>{prose(task.prompt)}')
-        rows = [prompt, self.form, self._buttons, self._feedback, self._help, self._extra]
+        rows = [prompt, self.form, self._buttons, self._feedback, self._help, self._extra, self._round_trip]
         super().__init__(setting.store, rows, "nl-question")
         self._resume()
         if setting.is_listed:
@@ -143,13 +143,8 @@ class Question(Card):
         else:
             self._show_help()
 
-    def _check_soon(self) -> None:
-        """The browser holds back keystrokes while the kernel is busy, so the last may arrive after the click."""
-        check = self.guarded(lambda: self.submit(self.form.answer))
-        try:
-            asyncio.get_running_loop().call_later(_TYPING_SECONDS, check)
-        except RuntimeError:
-            self.submit(self.form.answer)
+    def _check_soon(self, _: Any = None) -> None:
+        self._round_trip.then(self.guarded(lambda: self.submit(self.form.answer)))
 
     def _show(self, verdict: Verdict) -> None:
         self.verdict = verdict

@@ -49,13 +49,13 @@ class BasisTableQuestion(Question):
         given = whole_number("given", given, 0, len(places) - 1)
         with authoring():
             judge = basis_table_judge(curve, places[given:], read_mistakes(mistakes, several=False))
-        names = [f"b_{{{j}}}" + f" = {write(c, LATEX)}" * formulas for j, c in enumerate(curve.columns, 1)]
+        names = [f"$b_{{{j}}}$" + f" ${{= {write(c, LATEX)}}}$" * formulas for j, c in enumerate(curve.columns, 1)]
         shown: list[list[Any]] = [
             *as_typed(curve.table(places)[:given]),
             *([None] * len(names) for _ in places[given:]),
         ]
         settings = {
-            "header": [f"${name}$" for name in (write(symbol(variable), LATEX), *names)],
+            "header": [f"${write(symbol(variable), LATEX)}$", *names],
             "labels": [f"b{j}" for j in range(1, len(names) + 1)],
             "rows": [[plain(place), *row] for place, row in zip(places, shown, strict=True)],
         }

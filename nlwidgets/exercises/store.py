@@ -76,7 +76,7 @@ class Store:
                 answers = edit(self._with_unsaved(self._load_or_set_aside(self.path)))
                 if may_be_empty or answers.events or answers.name:
                     _write_atomically(self.path, answers.to_bytes())
-        except (OSError, NewerFormat) as error:
+        except (OSError, NewerFormat, NotImplementedError) as error:  # Some network drives cannot lock.
             self._report(error)
             return False
         self._seen, self._unsaved, self._trouble = answers, Answers(), ""

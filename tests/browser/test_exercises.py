@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 EVERY_KIND = [
     'nl.BasisTableQuestion("table", "Fill in $b_j$.", knots=[35], x=[25, 37], hints=["Mind the plus."])',
     'nl.EquationQuestion("equation", "Write it.", knots=[35], degree=3)',
-    'drawing = nl.DrawingQuestion("drawing", "Draw it.", knots=[35, 65], coefficients=[-0.3, 2, -2, -3], span=(0, 80))\n'
+    'drawing = nl.DrawingQuestion("drawing", "Draw.", knots=[35, 65], coefficients=[-0.3, 2, -2, -3], span=(0, 80))\n'
     "drawing",
     'nl.DifferenceQuestion("difference", "Work it out.", coefficients=[5, 2, 1], a=1, b=3)',
     'nl.NumberQuestion("number", "Predict.", answer=1210.97)',
@@ -96,6 +96,26 @@ def test_wrong_then_right_and_back_after_a_restart(start, tmp_path):
     expect(card(notebook, "number").get_by_role("textbox")).to_have_value("1210,97")
     expect(card(notebook, "table")).to_contain_text("Mind the plus")
     assert (tmp_path / "answers.json").read_bytes() == before
+
+
+def test_a_check_waits_for_the_last_keystroke_when_the_kernel_is_slow(start):
+    notebook = start(
+        'import time\nslow = nl.NumberQuestion("slow", "Type it.", answer=123456)\n'
+        'slow.form.box.observe(lambda _: time.sleep(0.7), "value")\nslow'
+    )
+    notebook.page.evaluate(  # The news that the kernel is idle comes late too, as over a long connection.
+        """() => {
+            const kernel = panel.sessionContext.session.kernel, handle = kernel._handleMessage.bind(kernel);
+            kernel._handleMessage = async message => {
+                if (message.content.execution_state === 'idle') await new Promise(done => setTimeout(done, 400));
+                return handle(message);
+            };
+        }"""
+    )
+    for typed, words in (("123455", "Not yet"), ("123456", "Right")):
+        type_in(card(notebook, "slow"), typed)
+        says(card(notebook, "slow"), words)
+    assert notebook.eval("slow.history.attempts") == ["123455", "123456"]
 
 
 def test_a_name_a_download_and_a_restore_in_a_new_session(start, tmp_path):

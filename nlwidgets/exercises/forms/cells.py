@@ -31,7 +31,7 @@ class CellsForm(Form):
             cells.append(HTML(prose(name), layout=shared))
             cells += [boxes.get(place) or HTML(prose(cell), layout=shared) for place, cell in enumerate(row)]
             self.boxes += [list(boxes.values())] if boxes else []
-        columns = Layout(grid_template_columns=f"repeat({len(header)}, auto)")
+        columns = Layout(grid_template_columns=f"repeat({len(header)}, minmax(min-content, max-content))")
         grid = GridBox(cells, layout=columns, _dom_classes=["nl-cells", *["nl-roomy"] * bool(advice)])
         super().__init__([grid, HTML(prose(advice, "hint"))])
 

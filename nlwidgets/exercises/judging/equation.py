@@ -1,6 +1,7 @@
 """Judge a typed equation by its values, so that any equivalent form is right."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -22,6 +23,7 @@ _NOT_A_POLYNOMIAL = Verdict(
     "not-a-polynomial",
     "On this interval each positive part is either 0 or an ordinary bracket. Write a polynomial, without them.",
 )
+_TOO_EARLY = "You have a term that is still 0 here. A knot's term starts only when $x$ passes that knot."
 _NO_COEFFICIENTS = Verdict(False, "no-coefficients", "Give each term an unknown coefficient: `b0`, `b1`, …")
 _EXTRA_TERM = Verdict(False, "extra-term", "Everything needed is there, but so is a term that does not belong.")
 _SHORT = Verdict(False, "term-left-out", "This model has too few free coefficients. Each column needs its own.")
@@ -57,6 +59,8 @@ class EquationJudge(Judge):
         derived = [
             Mistake.named(name, write(self._on_interval(tree))) for name, tree in [*wrong, *wrong_equations(key)]
         ]
+        if interval:
+            derived = [replace(m, feedback=_TOO_EARLY) if m.name == "no-positive-part" else m for m in derived]
         self.recognise([*mistakes, *(mistake for mistake in derived if self(mistake.answer).is_attempt)])
 
     def read(self, answer: Any) -> Node:

@@ -1,7 +1,8 @@
 """From a function to its finite difference, and from a right equation to the usual wrong ones."""
 
-import math
+import operator
 from collections.abc import Iterator
+from functools import reduce
 
 import numpy as np
 from numpy.polynomial import Polynomial
@@ -50,7 +51,7 @@ def expanded(tree: Node) -> Node | None:
     """A polynomial in one variable, multiplied out; None if `tree` is anything else."""
     names = tree.names("variable")
     try:
-        coefficients = _polynomial(tree).coef
+        coefficients = _polynomial(tree).coef.astype(float)
     except (KeyError, ValueError):
         return None
     if len(names) > 1:
@@ -72,7 +73,9 @@ def _polynomial(node: Node) -> Polynomial:
     parts = list(map(_polynomial, node.parts))
     if node.kind == "power":
         return parts[0] ** float(parts[1].coef[0])
-    return {"sum": sum, "product": math.prod, "minus": lambda own: -own[0]}[node.kind](parts)
+    if node.kind == "minus":
+        return -parts[0]
+    return reduce({"sum": operator.add, "product": operator.mul}[node.kind], parts)
 
 
 def _power_of_difference(node: Node) -> Node:
