@@ -69,7 +69,7 @@ class BiasVarianceExplorer(Dashboard):
         self.fit_chart = Chart(Span.around(self.x, GRID), Span("y", 0, 1), "half")
         self.others = self.fit_chart.paths(1)
         self.points = self.fit_chart.dots(DATA, size=30, opacity=0.75)
-        self.average, self.lines = self.fit_chart.paths(2.5, "dashed"), self.fit_chart.paths()
+        self.lines, self.average = self.fit_chart.paths(), self.fit_chart.paths(2, "dashed")
         self.fit_chart.set_legend(
             Key("this sample", DATA, "circle"),
             Key("its fit", FIT),

@@ -61,6 +61,11 @@ class EffectPanel:
             rows = rows.repeat(3, axis=1) + 0 * x
         self.lines.show(*curve_paths(x, rows))
 
+    def level_key(self) -> str:
+        """The key to numbered levels, as a line of text."""
+        pairs = ", ".join(f"{number} = {level}" for number, level in enumerate(self.levels or (), 1))
+        return f"{self.column.name}: {pairs}" if self._is_numbered else ""
+
     def level_table(self, effect: pd.DataFrame | None) -> Markup:
         """The key to numbered levels, with their effects."""
         if effect is None or not self._is_numbered:

@@ -30,8 +30,8 @@ class FoldStrip:
         folds = [_block(start, 0.94 * width, DATA) for start in starts] if count <= _MOST_BLOCKS else []
         self.blocks.show(
             *(folds or [_block(0, _FOLDS_END, DATA)]),
-            _block(starts[held - 1], max(0.94 * width, 0.003), ORANGE, 1),
-            _block(_TEST_START, 1 - _TEST_START, PINK, 0.9),
+            _block(starts[held - 1], max(0.94 * width, 0.003), ORANGE),
+            _block(_TEST_START, 1 - _TEST_START, PINK),
         )
         numbered = range(count if count <= _MOST_NUMBERS else 0)
         self.numbers.show(
@@ -48,5 +48,5 @@ class FoldStrip:
             self._on_pick(int(x / _FOLDS_END * self._count) + 1)
 
 
-def _block(start: float, width: float, colour: str, fill: float = 0.75) -> Path:
-    return Path([start, start + width, start + width, start], [0.1, 0.1, 0.9, 0.9], colour, fill=fill)
+def _block(start: float, width: float, colour: str) -> Path:
+    return Path([start, start + width, start + width, start], [0.1, 0.1, 0.9, 0.9], colour, fill=1)

@@ -101,6 +101,10 @@ class GamExplorer(Dashboard):
             "hint",
         )
 
+    def caption(self) -> list[str]:
+        keys = [key for panel in self.panels.values() if (key := panel.level_key())]
+        return [*keys, "Partial effects in 95% confidence bands, over histograms of the rows.", *super().caption()]
+
     def _take_over(self, _: Any) -> None:
         """Moving the slider would otherwise seem to do nothing while REML chooses."""
         self.controls["reml"].value = False

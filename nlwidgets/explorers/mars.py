@@ -113,9 +113,8 @@ class MarsExplorer(Dashboard):
         steps, chart = self.search.steps, self.score_chart
         numbers, gcv = np.arange(len(steps)), np.array([own.gcv for own in steps])
         training = np.array([own.rss for own in steps]) / self.sample.n
-        # The intercept alone, at both ends, is far worse than the rest and would flatten them.
-        shown = np.array([bool(own.terms) or len(steps) <= 5 for own in steps]) & (gcv <= 3 * gcv[0])
-        shown[self.search.chosen] = True
+        # The smallest models are far worse than the rest, and would flatten them.
+        shown = gcv <= max(1.3 * self.search.gcv, np.median(gcv))
         height = Span.around("error", np.r_[gcv[shown], training[shown]], 0.2)
         ticks = {float(number): str(number) for number in numbers[:: len(steps) // 16 + 1]}
         across = Span("step", -0.5, len(steps) - 0.5, ticks)

@@ -10,7 +10,7 @@ from ipywidgets import Button
 from ..charts.chart import Chart
 from ..charts.layers import Path
 from ..charts.legend import Key
-from ..charts.markup import Markup, table
+from ..charts.markup import Markup, paragraph, table
 from ..charts.palette import DATA, HANDLE, ORANGE, SECOND_FIT
 from ..charts.span import Span
 from ..compute.arrays import Table
@@ -80,6 +80,9 @@ class SmoothingExplorer(Dashboard):
         columns = [_measures(own) for own in (fit, *self.chosen.values())]
         rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
         yield table([Markup("&nbsp;"), "yours", *self.chosen], rows, digits=4)
+        yield paragraph(
+            "The parameters count the intercept, and df does not. Roughness is ∫f″², with x scaled to 0–1.", "hint"
+        )
 
     def _chart_of_scores(self, most: float) -> Chart:
         """The criterion at every df, on a log axis. No control changes it."""
@@ -129,9 +132,9 @@ def _measures(fit: LinearFit) -> dict[str, object]:
     roughness = float(np.square(penalty.root @ fit.solution.coefficients[1:]).sum())
     return {
         "df": _df(fit),
-        "with the intercept": _df(fit) + 1,
-        "penalty weight λ": fit.solution.smooth_weights[0],
-        "roughness ∫f″²": Markup(HTML.number(round(roughness, 8), 4)),
+        "parameters": _df(fit) + 1,
+        "λ": Markup(HTML.number(fit.solution.smooth_weights[0], 2)),
+        "roughness": Markup(HTML.number(round(roughness, 8), 2)),
         "deviance" if fit.classes else "RSS": fit.deviance,
         _score_name(fit): _score(fit),
     }

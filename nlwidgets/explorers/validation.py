@@ -154,7 +154,7 @@ class ValidationExplorer(Dashboard):
 
 def _polynomials(sample: Sample, x: str) -> list[Polynomial]:
     """Up to degree 10, or as high as the training rows of a fold are likely to bear."""
-    highest = min(10, max(len(sample.columns[x].levels()) // 2, 1))
+    highest = min(10, max(len(sample.columns[x].levels()) // 3, 1))
     return [Polynomial(x, degree=degree) for degree in range(1, highest + 1)]
 
 
