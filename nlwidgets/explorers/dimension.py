@@ -99,8 +99,13 @@ class DimensionExplorer(Dashboard):
         yield facts({f"cross-validated {self._metric}": errors[position], "with no predictor": self._guess}, 3)
         yield near.votes() if fit.classes else near.summary()
 
-    def caption(self) -> list[str]:
-        return [line for line in super().caption() if line != self.code or len(line) < 200]
+    @property
+    def code(self) -> str:
+        """A long run of noise columns is written as a comprehension."""
+        count = self.values["noise"]
+        names = [f"noise {number}" for number in range(1, count + 1)]
+        short = f"{list(self.x)!r} + [f'noise {{i}}' for i in range(1, {count + 1})]"
+        return super().code.replace(repr([*self.x, *names]), short) if count > 3 else super().code
 
     def _knn(self, noise: int, k: int) -> KNN:
         return KNN(list(self.sample.columns)[: 2 + noise], k, scale=True)

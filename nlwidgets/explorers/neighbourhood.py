@@ -62,7 +62,10 @@ class Neighbourhood:
         shares = self.outcome[:-1]
         leaders = [name for name, share in zip(self.fit.classes, shares, strict=True) if share == shares.max()]
         if len(leaders) > 1:
-            yield f"With K = {k} the vote is tied between {listed(leaders)}. The nearer neighbours decide it."
+            yield (
+                f"With K = {k} the vote is tied between {listed(leaders)}. The class with the nearer rows wins, "
+                "or failing that the first."
+            )
 
     def range_notes(self) -> Iterator[str]:
         for name, value in self.query.items():
