@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import Any
 
+from IPython import get_ipython
 from ipywidgets import HTML, Box
 
 from ..charts.lifetime import Owner
@@ -27,13 +28,10 @@ class RoundTrip(Owner, Box):
         super().__init__(_dom_classes=["nl-hidden"])
 
     def then(self, callback: Callable[[], object]) -> None:
-        try:
-            loop = asyncio.get_running_loop()
-        except RuntimeError:  # Outside a kernel there is no browser to wait for.
+        if not hasattr(get_ipython(), "kernel"):  # Then there is no browser to wait for.
             callback()
-            return
-        if self._waiting is None:
-            self._waiting = callback, loop.call_later(_LONGEST_WAIT_SECONDS, self._finish)
+        elif self._waiting is None:
+            self._waiting = callback, asyncio.get_running_loop().call_later(_LONGEST_WAIT_SECONDS, self._finish)
             self.children = [self._beacon]
 
     def _reported(self, change: Any) -> None:
