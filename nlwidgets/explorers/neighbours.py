@@ -85,6 +85,8 @@ class NeighbourExplorer(Dashboard):
         self.neighbourhoods: list[Neighbourhood] = []
         self.model = replace(self._start_model, k=k, **distance)
         models = [self.model] if second_k is None else [self.model, replace(self.model, k=second_k)]
+        for chart, model in zip(self.charts, models, strict=True):
+            chart.set_legend(*chart.legend, title=f"K = {model.k}")
         self._fits = [refit(model, self.sample, self._fits) for model in models]
         self.fit = self._fits[0]
         place = dict(zip(self.x, query if len(self.x) == 2 else [query], strict=True))
@@ -95,7 +97,6 @@ class NeighbourExplorer(Dashboard):
             if isinstance(panel, NeighbourMap):
                 panel.is_shaded = shares
             panel.show(near)
-            panel.chart.set_legend(*panel.chart.legend, title=f"K = {near.fit.model.k}")
             self.note(*near.notes())
             if isinstance(panel, NeighbourLine) and panel.is_off_the_steps(near):
                 self.note("The query is midway between tied rows, so its prediction can lie off the steps.")
