@@ -10,7 +10,6 @@ from .arrays import Floats
 from .columns import as_number
 from .errors import InputError
 from .limits import MAX_KNOTS
-from .model import Model
 from .notes import counted, listed
 
 SAME_KNOT = 1e-10
@@ -65,19 +64,11 @@ def tidy_knots(
 
 def value_range(name: str, x: Floats) -> tuple[float, float]:
     """The least and greatest x, which must differ by more than rounding."""
+    if not len(x):
+        raise InputError(f"{name!r} has no values. Give the predictor's column.")
     low, high = float(x.min()), float(x.max())
     if high - low <= 4 * np.finfo(float).eps * max(abs(low), abs(high)):
         raise InputError(
             f"{name!r} is constant ({low:.10g} in every row), so there is nothing to fit. Use a column that varies."
         )
     return low, high
-
-
-def require_distinct(term: Model[Any], x: Floats, parameters: int) -> None:
-    """Refuse a term with more parameters than x has distinct values."""
-    if len(set(x[: 4 * parameters].tolist())) < parameters and (found := len(np.unique(x))) < parameters:
-        raise InputError(
-            f"{term.label} has {parameters} parameters, but {term.predictors[0]!r} has only "
-            f"{counted(found, 'distinct value')}. "
-            "Lower the degree or df, or use fewer knots."
-        )

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, fdtrc, ndtr, stdtr
+from scipy.special import expit, ndtr, stdtr
 
 from .arrays import Floats, Points, Table
 from .bands import BandedFit
@@ -17,9 +17,10 @@ from .difference import Difference
 from .engine import Solution, solve_least_squares, solve_logistic
 from .errors import InputError
 from .limits import MAX_DEGREE, number_between, whole_number
+from .linear_report import check_fittable, notes_on, summary_lines
 from .model import Model
 from .notation import Equation
-from .notes import counted, listed
+from .notes import listed
 from .piecewise import PiecewiseBasis
 from .sample import Sample
 from .symbols import evaluate_labels, write_label
@@ -44,7 +45,7 @@ class LinearFit(BandedFit):
         notes = [
             *sample.notes,
             *(note for basis in bases for note in basis.notes),
-            *_notes_on(solution, sample),
+            *notes_on(solution, sample),
         ]
         return cls(model, sample, tuple(dict.fromkeys(notes)), tuple(bases), solution, **details)
 
@@ -218,53 +219,4 @@ class LinearFit(BandedFit):
         return blank.measured(estimate, error, self.critical_value(blank.level), scale=scale, terms=terms)
 
     def _summary_lines(self) -> list[str]:
-        digits = {"estimate": "{:.7g}", "std_error": "{:.4g}", "statistic": "{:.3f}", "p_value": "{:.3g}"}
-        formats = {name: form.format for name, form in digits.items()}
-        lines = ["", self.coefficients.to_string(formatters=formats, na_rep="-"), ""]
-        lines += [f"{title}: {df:.2f} effective df" for title, df in self.smooths["df"].items()]
-        left = f"on {self.residual_df:.6g} degrees of freedom"
-        if self.classes:
-            return [
-                *lines,
-                f"Logit of {self.classes[1]!r}. Deviance {self.deviance:.6g} {left}; AIC {self.aic:.6g}",
-            ]
-        lines.append(f"Residual standard error {self.sigma:.4g} {left}")
-        lines.append(f"R² {self.r_squared:.4f}, adjusted {self.adjusted_r_squared:.4f}; AIC {self.aic:.6g}")
-        if not np.isnan(self.f_statistic):
-            df = self.n_parameters - 1, self.residual_df
-            p_value = fdtrc(*df, self.f_statistic)
-            lines.append(f"F {self.f_statistic:.6g} on {df[0]:.4g} and {df[1]:.6g} df, p-value {p_value:.3g}")
-        return lines
-
-
-def check_fittable(model: Model[Any], sample: Sample, parameters: int) -> None:
-    if len(sample.classes) > 2:
-        raise InputError(
-            f"The response {sample.response!r} has {len(sample.classes)} classes ({listed(sample.classes)}), and "
-            "logistic regression needs two. Use KNN, or make the response a yes/no question."
-        )
-    if parameters > sample.n:
-        raise InputError(
-            f"{model.label} has {parameters:,} parameters, but there are only {counted(sample.n, 'row')}. "
-            "Use fewer terms, levels or knots."
-        )
-
-
-def _notes_on(solution: Solution, sample: Sample) -> list[str]:
-    notes = []
-    if lost := solution.undetermined.shape[1]:
-        notes.append(
-            f"Rank lost: the data do not determine {lost} of the {len(solution.coefficients)} parameters, because "
-            "a piece or group has too few distinct values or one column repeats others. The fit is NaN where it "
-            "depends on them."
-        )
-    if solution.separated:
-        notes.append(
-            "Separation: the model splits the classes perfectly in at least part of the data, so no finite "
-            "estimate exists. Probabilities there tend to 0 or 1, and the coefficients' sizes mean nothing."
-        )
-    if not sample.classes and sample.n - solution.n_parameters < 1e-6:
-        notes.append(
-            "The fit has as many parameters as rows. It passes through every point and has no standard errors."
-        )
-    return notes
+        return summary_lines(self)

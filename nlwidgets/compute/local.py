@@ -9,7 +9,7 @@ from .arrays import Floats, Points
 from .bands import BandedFit
 from .difference import Difference
 from .errors import InputError
-from .knots import require_distinct, value_range
+from .knots import value_range
 from .limits import column_name, number_between, whole_number
 from .local_windows import Windows, tricube
 from .model import Model
@@ -155,7 +155,7 @@ class LocalRegression(Model[LocalFit]):
             )
         x = sample.columns[self.x].numbers()
         value_range(self.x, x)
-        require_distinct(self, x, self.degree + 1)
+        self._require_distinct(x, self.degree + 1)
         # The farthest row of a window has no weight, so a polynomial needs one more than its parameters.
         if (rows := self.rows_in_window(sample.n)) < (needed := self.degree + 2):
             raise InputError(

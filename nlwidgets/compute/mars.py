@@ -10,7 +10,8 @@ from .arrays import Floats, Points
 from .bases import Basis, Textbook
 from .knots import value_range
 from .limits import check_size, column_names, whole_number
-from .linear_fit import LinearFit, check_fittable
+from .linear_fit import LinearFit
+from .linear_report import check_fittable
 from .mars_search import ForwardPass, Hinge
 from .model import Model
 from .sample import Sample

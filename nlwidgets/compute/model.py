@@ -9,7 +9,7 @@ import numpy as np
 
 from .arrays import Flags, Floats, Integers, Points, Table
 from .errors import InputError
-from .notes import warn
+from .notes import counted, warn
 from .sample import Sample, read_sample
 
 if TYPE_CHECKING:
@@ -68,6 +68,14 @@ class Model(ABC, Generic[FitType]):
 
     def __repr__(self) -> str:
         return self.as_code("nl.")
+
+    def _require_distinct(self, x: Floats, parameters: int) -> None:
+        """Refuse a curve with more parameters than its predictor has distinct values."""
+        if len(set(x[: 4 * parameters].tolist())) < parameters and (found := len(np.unique(x))) < parameters:
+            raise InputError(
+                f"{self.label} has {parameters} parameters, but {self.predictors[0]!r} has only "
+                f"{counted(found, 'distinct value')}. Lower the degree or df, or use fewer knots."
+            )
 
     def _set(self, **checked: Any) -> None:
         for name, value in checked.items():

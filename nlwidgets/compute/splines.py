@@ -13,8 +13,9 @@ from .arrays import Floats
 from .bsplines import bspline_pieces, natural_pieces
 from .columns import Column
 from .errors import InputError
-from .knots import quantile_knots, read_knots, require_distinct, tidy_knots, value_range
+from .knots import quantile_knots, read_knots, tidy_knots, value_range
 from .limits import MAX_KNOTS, MAX_SPLINE_DEGREE, whole_number
+from .notes import warn
 from .piecewise import PiecewiseBasis
 from .symbols import Between, Label, NaturalCubic, Power, Symbol, Truncated
 from .terms import powers
@@ -63,7 +64,7 @@ class _Knotted(Term):
         low, high = value_range(self.x, x)
         kept, notes = tidy_knots(self.x, self._wanted_knots(x), low, high, may_end=jump == 0)
         symbols = self._symbols(kept)
-        require_distinct(self, x, len(symbols) + 1)
+        self._require_distinct(x, len(symbols) + 1)
         edges = np.array([low, *kept, high if high not in kept else 2 * high - low])
         return PiecewiseBasis(self.x, self.x, bspline_pieces(edges, degree, degree + 1 - jump), symbols, kept, notes)
 
@@ -72,7 +73,8 @@ class _Knotted(Term):
         x = column.numbers()
         knots = self._wanted_knots(x)
         if self.knots is None:
-            knots, _ = tidy_knots(self.x, knots, *value_range(self.x, x))
+            knots, notes = tidy_knots(self.x, knots, *value_range(self.x, x))
+            warn(*notes)
         return [(symbol,) for symbol in self._symbols(sorted(set(knots)))]
 
 
@@ -176,12 +178,14 @@ class NaturalSpline(_Knotted):
         x = column.numbers()
         value_range(self.x, x)
         edges, notes = self._all_knots(x)
-        require_distinct(self, x, len(edges))
+        self._require_distinct(x, len(edges))
         symbols = natural_symbols(self.x, edges)
         return PiecewiseBasis(self.x, self.x, natural_pieces(np.array(edges)), symbols, tuple(edges[1:-1]), notes)
 
     def textbook_labels(self, column: Column) -> list[Label]:
-        return [(symbol,) for symbol in natural_symbols(self.x, self._all_knots(column.numbers())[0])]
+        edges, notes = self._all_knots(column.numbers())
+        warn(*notes)
+        return [(symbol,) for symbol in natural_symbols(self.x, edges)]
 
 
 def natural_symbols(x: str, edges: Sequence[float]) -> list[Symbol]:

@@ -13,7 +13,7 @@ from .bsplines import polynomial_pieces
 from .columns import Column
 from .design import DenseDesign
 from .errors import InputError
-from .knots import require_distinct, value_range
+from .knots import value_range
 from .limits import MAX_DEGREE, MAX_LEVELS, whole_number
 from .model import Trained
 from .piecewise import PiecewiseBasis
@@ -46,7 +46,7 @@ class Polynomial(Term):
     def learn(self, column: Column, knots: int = 0) -> PiecewiseBasis:
         x = column.numbers()
         pieces = polynomial_pieces(*value_range(self.x, x), self.degree)
-        require_distinct(self, x, self.degree + 1)
+        self._require_distinct(x, self.degree + 1)
         return PiecewiseBasis(self.x, self.x, pieces, powers(self.x, self.degree))
 
     def textbook_labels(self, column: Column) -> list[Label]:

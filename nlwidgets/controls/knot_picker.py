@@ -17,7 +17,6 @@ from ..charts.palette import DATA
 from ..charts.span import Span, round_step, snap
 from ..charts.style import stylesheet
 from ..compute.columns import Column, read_column
-from ..compute.errors import InputError
 from ..compute.knots import quantile_knots, read_knots, value_range
 from ..compute.limits import MAX_KNOTS, whole_number
 from .rules import Rules
@@ -46,8 +45,6 @@ class KnotPicker(Owner, ValueWidget, VBox):
         name = getattr(x, "name", None)
         column = x if isinstance(x, Column) else read_column(name if isinstance(name, str) else "x", x)
         self.x = column.numbers()[np.isfinite(column.values)]
-        if not len(self.x):
-            raise InputError("x has no values. Give the predictor's column, such as KnotPicker(wage['age']).")
         self.name = column.name
         self.low, self.high = value_range(self.name, self.x)
         self.step = round_step(self.high - self.low)

@@ -14,7 +14,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 from ..compute.errors import InputError
 from ..compute.notes import listed
 from .marking_key import Keyed, run_for_keys
-from .student_copy import _names, tags_of
+from .student_copy import names_in, tags_of
 
 
 def is_graded(cell: Any) -> bool:
@@ -28,7 +28,7 @@ def without_keys(notebook: Any, folder: Path) -> Any:
     for index, cell in enumerate(notebook.cells):
         if cell.cell_type != "code":
             continue
-        read, assigned = _names(cell.source)
+        read, assigned = names_in(cell.source)
         try:
             if is_graded(cell):
                 cell.source = _recording_cell([q for q in questions if q.cell == index], cell.source, known)
@@ -72,7 +72,7 @@ def _students_arguments(question: Keyed, source: str, known: set[str]) -> list[s
             "reveal its predictors. Add at=, such as at=train.head(50)."
         )
     for code in kept.values():
-        _require(_names(code)[0], known)
+        _require(names_in(code)[0], known)
     return [f"{name}={code}" for name, code in kept.items()]
 
 

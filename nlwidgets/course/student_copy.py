@@ -80,13 +80,13 @@ def _stubs(block: str, later: list[str]) -> list[str]:
     """A placeholder for each name that the block sets and later code needs, so that the copy still runs."""
     needed: set[str] = set()
     for code in reversed(later):
-        read, assigned = _names(code)
+        read, assigned = names_in(code)
         needed = (needed - set(assigned)) | read
-    stubs = [f"{name} = ...  # your code here" for name in _names(block)[1] if name in needed]
+    stubs = [f"{name} = ...  # your code here" for name in names_in(block)[1] if name in needed]
     return stubs or ["...  # your code here"]
 
 
-def _names(code: str) -> tuple[set[str], list[str]]:
+def names_in(code: str) -> tuple[set[str], list[str]]:
     """The notebook-level names that the code reads, and those that it sets."""
     try:
         top = symtable.symtable(TransformerManager().transform_cell(textwrap.dedent(code)), "<cell>", "exec")
