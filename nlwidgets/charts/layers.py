@@ -77,7 +77,7 @@ class Paths(Layer):
             self.mark.visible = False
             return
         # The rows of a mark have one length, so a shorter one repeats its last point.
-        xs, ys = np.empty((2, len(parts), max(len(x) for _, x, _ in parts)))
+        xs, ys = np.empty((2, len(parts), max(2, *(len(x) for _, x, _ in parts))))
         for row, (_, x, y) in enumerate(parts):
             xs[row, : len(x)], xs[row, len(x) :] = x, x[-1]
             ys[row, : len(y)], ys[row, len(y) :] = y, y[-1]

@@ -63,6 +63,10 @@ def test_every_control_moves_and_every_check_knows_its_solution_from_a_blank(les
         assert len(questions) >= 3
         for question in questions:
             assert not question.submit(question.blank).correct, question
+            for mistake in question.mistakes:
+                verdict = question.judge(mistake.answer)
+                assert not verdict.correct, (question, mistake)
+                assert verdict.mistake in [known.name for known in question.mistakes], (question, mistake)
             assert question.submit(question.key).correct, question
     finally:
         close_all(made)
