@@ -200,7 +200,9 @@ def smoothing_spline(n, seed):
         new,
         lambda: nl.SmoothingSpline("x").fit(mixed, "y").predict(new),
         [
-            Peer("scipy", lambda: make_smoothing_spline(data["x"], data["y"])(new["x"]), 0.1, most_rows=3_000),
+            Peer(
+                "scipy", lambda: make_smoothing_spline(50 * data["x"], data["y"])(50 * new["x"]), 0.1, most_rows=3_000
+            ),
             Peer("R smooth.spline", "predict(smooth.spline(d$x, d$y), new$x)$y", 0.1),
         ],
     )
@@ -264,7 +266,7 @@ JOBS = {
     "K = 3 to 15 by 10 × 10 CV": (k_by_cv, (67, 670, 3_000)),
     "KNN regions, 200 × 200, one K": (regions_for_one_k, (299, 2_990, 100_000)),
     "KNN regions, K = 1 to 30": (regions_for_30_k, (299, 2_990, 100_000)),
-    "Smoothing spline, smoothness chosen": (smoothing_spline, (3_000, 30_000, 100_000)),
+    "Smoothing spline, smoothness chosen": (smoothing_spline, (100, 3_000, 30_000, 100_000)),
     "Local lines at 200 points": (local_lines, (3_000, 30_000, 100_000)),
     "Local quadratics with errors": (local_with_errors, (300, 3_000)),
     "GAM, two smooths and a factor": (gam, (3_000, 30_000, 100_000)),

@@ -25,7 +25,7 @@ def time_calls(call, seconds=0.6):
 _R_TIMER = """
 suppressMessages({library(splines); library(jsonlite)})
 d <- read.csv("data.csv", stringsAsFactors = TRUE); new <- read.csv("new.csv", stringsAsFactors = TRUE)
-suppressMessages({SETUP})
+invisible(suppressMessages({SETUP}))
 job <- function() suppressWarnings({CODE})
 once <- function() { started <- Sys.time(); answer <<- job(); as.numeric(Sys.time() - started, units = "secs") }
 times <- once()

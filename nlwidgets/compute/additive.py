@@ -3,23 +3,39 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import cache
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import ThreadpoolController
 
 from .arrays import Floats, Integers
 from .bases import Basis, Indicators, Product, WithinGroup
 from .columns import Column, read_column
 from .design import design_matrix
 from .errors import InputError
-from .limits import column_name
+from .limits import MAX_COLUMNS, column_name
 from .linear_fit import LinearFit
 from .model import Model
 from .sample import Sample
 from .symbols import Label, evaluate_labels
 
-_SOLO_KNOTS, _SHARED_KNOTS, _MOST_KNOTS = 100, 20, 400
+
+class KnotBudget(NamedTuple):
+    """A smoothing spline has a knot at every x up to `exact_up_to` distinct values, and beyond that `knots`."""
+
+    exact_up_to: int
+    knots: int
+
+
+ALONE, _IN_COMPANY = KnotBudget(250, 60), KnotBudget(50, 20)
+_MOST_KNOTS = 240
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,16 +69,24 @@ class Additive(Model[LinearFit]):
         blocks = sorted({frozenset(block): block for block in self.blocks()}.values(), key=len)
         grouped = {term for block in blocks if len(block) > 1 for term in block if term.is_smooth}
         blocks = [block for block in blocks if len(block) > 1 or block[0] not in grouped]
-        # A smooth starts with few knots, and gets more if the data choose a curve that needs them.
-        knots = _SOLO_KNOTS if len(blocks) == 1 and not sample.classes else _SHARED_KNOTS
+        if not any(term.is_smooth for block in blocks for term in block):
+            return LinearFit.of(self, sample, [basis for block in blocks for basis in _learn(block, sample, ALONE)])
+        # numpy and scipy each bring a pool of BLAS threads. Taking turns on small matrices, they stall each other.
+        with _blas().limit(limits=1):
+            return self._fit_smooths(blocks, sample)
+
+    def _fit_smooths(self, blocks: list[tuple["Term", ...]], sample: Sample) -> LinearFit:
+        """A smooth starts with few knots, and gets more if the data choose a curve that needs them."""
+        budget = ALONE if len(blocks) == 1 and not sample.classes else _IN_COMPANY
         while True:
-            bases = [basis for block in blocks for basis in _learn(block, sample, knots)]
+            bases = [basis for block in blocks for basis in _learn(block, sample, budget)]
             fit = LinearFit.of(self, sample, bases)
             smooths = zip((basis for basis in bases if basis.penalty()), fit.solution.smooth_df, strict=True)
-            cramped = any(basis.is_thinned and df > 0.5 * basis.width for basis, df in smooths)
-            if not cramped or knots >= _MOST_KNOTS or fit.solution.separated or 2 * sum(b.width for b in bases) > 900:
+            is_cramped = any(basis.is_thinned and df > 0.5 * basis.width for basis, df in smooths)
+            has_room = budget.knots < _MOST_KNOTS and 2.5 * sum(basis.width for basis in bases) < MAX_COLUMNS
+            if not is_cramped or not has_room or fit.solution.separated:
                 return fit
-            knots *= 2
+            budget = budget._replace(knots=2 * budget.knots)
 
     @classmethod
     def held_out_outcomes(
@@ -105,14 +129,14 @@ class Term(Additive):
         return False
 
     @abstractmethod
-    def learn(self, column: Column, knots: int) -> Basis:
-        """The basis for these training values. A smoothing spline may use about `knots` knots."""
+    def learn(self, column: Column, budget: KnotBudget) -> Basis:
+        """The basis for these training values. Only a smoothing spline heeds the `budget`."""
 
     def blocks(self) -> list[tuple["Term", ...]]:
         return [(self,)]
 
     def textbook_labels(self, column: Column) -> list[Label]:
-        return [label for label in self.learn(column, _SOLO_KNOTS).textbook()[0] if label]
+        return [label for label in self.learn(column, ALONE).textbook()[0] if label]
 
     def table(self, x: Any) -> pd.DataFrame:
         """The textbook's basis at the values `x`, in columns b1, b2, …
@@ -170,22 +194,22 @@ def _summands(model: Any) -> tuple[Additive, ...]:
     return model.terms if isinstance(model, Sum) else (model,)
 
 
-def _learn(block: tuple[Term, ...], sample: Sample, knots: int) -> list[Basis]:
+def _learn(block: tuple[Term, ...], sample: Sample, budget: KnotBudget) -> list[Basis]:
     smooths = [term for term in block if term.is_smooth]
     if len(block) == 1 or not smooths:
-        product, *rest = (term.learn(sample.columns[term.x], knots) for term in block)
+        product, *rest = (term.learn(sample.columns[term.x], budget) for term in block)
         for basis in rest:
             product = Product(product, basis)
         return [product]
     smooth, (other, *more) = smooths[0], [term for term in block if term is not smooths[0]]
-    groups = other.learn(sample.columns[other.x], knots)
+    groups = other.learn(sample.columns[other.x], budget)
     if more or not isinstance(groups, Indicators):
         raise InputError(f"{smooth.label} can be multiplied by one Factor only. Use NaturalSpline for other products.")
     bases: list[Basis] = []
     for level in groups.levels:
         rows = np.flatnonzero(sample.columns[other.x].values == level.code)
         try:
-            bases.append(WithinGroup(smooth.learn(sample.columns[smooth.x].take(rows), knots), level))
+            bases.append(WithinGroup(smooth.learn(sample.columns[smooth.x].take(rows), budget), level))
         except ValueError as error:
             raise InputError(f"Where {other.x} is {level.level!r}: {error}") from None
     return bases

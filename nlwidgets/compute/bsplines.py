@@ -28,9 +28,9 @@ def natural_pieces(edges: Floats) -> Pieces:
     for row, outer, inner, near in ((1, 0, 1, widths[:2]), (-2, -1, -2, widths[::-1][:2])):
         share = near[0] / (near[0] + near.sum()) if len(widths) > 1 else 1 / 3
         combine[row, [outer, inner]] = 1 - share, share
-    inside = Pieces(edges, series @ combine[:, 1:])
+    inside = Pieces(edges, np.tensordot(series, combine[:, 1:], 1))
     ends, end_pieces = edges[[0, -1]], np.array([0, len(widths) - 1])
-    values, slopes = inside.at(ends, end_pieces), inside.derivative(1).at(ends, end_pieces)
+    values, slopes = inside.at(ends, end_pieces), inside.at(ends, end_pieces, order=1)
     reach = edges[-1] - edges[0]
     tails = np.zeros((2, 4, values.shape[1]))
     tails[:, 1] = slopes * reach / 2

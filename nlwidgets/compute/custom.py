@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .additive import Term
+from .additive import KnotBudget, Term
 from .arrays import Floats, Points
 from .bases import Basis, Textbook
 from .columns import Column
@@ -50,7 +50,7 @@ class CustomBasis(Term):
         from `x`: then a prediction does not depend on the rows beside it.
         """
 
-    def learn(self, column: Column, knots: int) -> Basis:
+    def learn(self, column: Column, budget: KnotBudget) -> Basis:
         return _Learned(self, column.numbers())
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import lapack
-from scipy.special import expit
 
 from .arrays import Floats
 from .bases import Penalty
@@ -139,16 +138,26 @@ def solve_least_squares(design: Design, y: Floats, penalties: Sequence[tuple[sli
     return coordinates.solution(coefficients, root, weights, fitted, residuals @ residuals, False)
 
 
+def _binomial_terms(eta: Floats, sign: Floats) -> tuple[float, Floats, Floats]:
+    """The deviance, the weights and the working response, from one exponential. `sign` is ±1 by class."""
+    odds_against = sign * eta
+    np.exp(np.negative(odds_against, out=odds_against).clip(max=700, out=odds_against), out=odds_against)
+    deviance = 2 * np.log1p(odds_against).sum()
+    hit = 1 / (1 + odds_against)
+    miss = np.multiply(odds_against, hit, out=odds_against)
+    variance = np.maximum(np.multiply(hit, miss, out=hit), _EPS, out=hit)
+    return deviance, variance, eta + np.divide(miss, variance, out=miss) * sign
+
+
 def solve_logistic(design: Design, y: Floats, penalties: Sequence[tuple[slice, Penalty]]) -> Solution:
     """Newton's method with step halving. Smoothness is chosen afresh on each step's working problem."""
     sign = 2 * y - 1
     eta = sign * np.log(3)
+    _, variance, working = _binomial_terms(eta, sign)
     coordinates, weights, estimates = None, None, None
     deviance, stalls = np.inf, 0
     for iteration in range(_MAX_ITERATIONS):
-        miss = expit(-sign * eta)
-        variance = np.maximum(miss * (1 - miss), _EPS)
-        triangle = design.reduce(eta + sign * miss / variance, variance)
+        triangle = design.reduce(working, variance)
         # The first step weighs all rows alike, so the rank that it finds is the design's own.
         coordinates = coordinates or _Coordinates(triangle, penalties)
         if weights is None or iteration < _CHOOSING_ITERATIONS:
@@ -157,12 +166,12 @@ def solve_logistic(design: Design, y: Floats, penalties: Sequence[tuple[slice, P
         before = np.inf if estimates is None else deviance + coordinates.roughness(estimates, weights)
         for _ in range(40):
             new_eta = design.times(coordinates.back(proposal))
-            deviance = 2 * np.logaddexp(0, -sign * new_eta).sum()
+            deviance, variance, working = _binomial_terms(new_eta, sign)
             gain = before - deviance - coordinates.roughness(proposal, weights)
             if gain > -1e-10 * (1 + deviance):
                 break
             proposal = (proposal + estimates) / 2
-        settled = (np.abs(new_eta - eta) / (1 + np.abs(new_eta))).max() < 1e-7
+        settled = gain < 1e-3 and (np.abs(new_eta - eta) / (1 + np.abs(new_eta))).max() < 1e-7
         estimates, eta = proposal, new_eta
         # Under separation the likelihood stops rising while the logits march on.
         marching = gain < 1e-9 and np.abs(eta).max() > 15 and not (penalties and iteration < _CHOOSING_ITERATIONS)

@@ -22,10 +22,14 @@ class Sites:
     """The distinct rows of `coordinates` (rows × predictors) in sorted order, under the Minkowski distance p."""
 
     def __init__(self, coordinates: Floats, p: float = 2) -> None:
-        order = np.lexsort(coordinates.T[::-1]) if coordinates.shape[1] > 1 else coordinates[:, 0].argsort()
-        ordered = coordinates.take(order, axis=0)
-        is_new = np.concatenate([[True], (ordered[1:] != ordered[:-1]).any(axis=1)])
-        self.coordinates, self.p = ordered[is_new], p
+        order = coordinates[:, 0].argsort()
+        first = coordinates[:, 0].take(order)
+        is_new = np.concatenate([[True], first[1:] != first[:-1]])
+        if not is_new.all() and coordinates.shape[1] > 1:  # Sorting by every column is several times slower.
+            order = np.lexsort(coordinates.T[::-1])
+            for column in coordinates.T[1:].take(order, axis=1):
+                is_new[1:] |= column[1:] != column[:-1]
+        self.coordinates, self.p = coordinates.take(order[is_new], axis=0), p
         self.of_row = np.empty(len(order), dtype=np.intp)
         self.of_row[order] = np.cumsum(is_new) - 1
         self.counts = np.bincount(self.of_row)
@@ -39,7 +43,7 @@ class Sites:
 
     @cached_property
     def _tree(self) -> Any:
-        return cKDTree(self.coordinates, balanced_tree=False)
+        return cKDTree(self.coordinates, balanced_tree=False, compact_nodes=False)
 
     def nearest(self, queries: Floats, depth: int) -> tuple[Floats, Integers]:
         """Distances to the `depth` nearest sites, and those sites: each depth × queries."""

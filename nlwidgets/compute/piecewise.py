@@ -32,10 +32,12 @@ def legendre_rows(u: Floats, degree: int) -> Floats:
 
 
 @cache
-def _derivative_matrix(degree: int) -> Floats:
-    matrix = np.zeros((degree + 1, degree + 1))
-    matrix[: max(degree, 1)] = legendre.legder(np.eye(degree + 1))
-    return matrix
+def _taylor_matrices(degree: int) -> Floats:
+    """For each k, the matrix from the Legendre polynomials to their k-th derivatives over k!."""
+    matrices = np.zeros((degree + 1, degree + 1, degree + 1))
+    for k in range(degree + 1):
+        matrices[k, :, : degree + 1 - k] = legendre.legder(np.eye(degree + 1), k).T / factorial(k)
+    return matrices
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,12 +62,16 @@ class Pieces:
             piece += x >= knot
         return piece.astype(np.intp)
 
-    def local(self, x: Floats, piece: Integers | int) -> Floats:
-        """The Legendre polynomials of each point's own piece: degree × points."""
+    def local(self, x: Floats, piece: Integers | int, order: int = 0) -> Floats:
+        """The Legendre polynomials of each point's own piece, or their derivatives: degree × points."""
+        stretch = (2 / (self.edges[1:] - self.edges[:-1])).take(piece)
         u = x - self.edges.take(piece)
-        u *= (2 / np.diff(self.edges)).take(piece)
+        u *= stretch
         u -= 1
-        return legendre_rows(u, self.degree)
+        rows = legendre_rows(u, self.degree)
+        if order > self.degree:
+            return np.zeros_like(rows)
+        return _taylor_matrices(self.degree)[order] @ rows * (factorial(order) * stretch**order) if order else rows
 
     def banded(self, local: Floats, piece: Integers) -> Any:
         """`local` spread over a sparse matrix with a column for each piece and degree."""
@@ -74,26 +80,23 @@ class Pieces:
         starts = np.arange(0, places.size + 1, size, dtype=np.int32)
         return csr_array((local.T.ravel(), places.ravel(), starts), shape=(len(piece), pieces * size))
 
-    def at(self, x: Floats, piece: Integers | None = None) -> Floats:
-        """Points × functions, from the given pieces if not each point's own."""
+    def at(self, x: Floats, piece: Integers | None = None, order: int = 0) -> Floats:
+        """Points × functions, or their `order`-th derivatives, from the given pieces if not each point's own."""
         pieces, size, functions = self.series.shape
         if pieces == 1:
-            return (self.series[0].T @ self.local(x, 0)).T
+            return (self.series[0].T @ self.local(x, 0, order)).T
         piece = self.locate(x) if piece is None else piece
-        local = self.local(x, piece)
+        local = self.local(x, piece, order)
         if local.size * functions < 20_000:
             return np.einsum("kn,nkf->nf", local, self.series[piece])
         return self.banded(local, piece) @ self.series.reshape(pieces * size, functions)
 
-    def derivative(self, order: int) -> "Pieces":
-        matrix = np.linalg.matrix_power(_derivative_matrix(self.degree), order)
-        stretch = (2 / np.diff(self.edges)) ** order
-        return Pieces(self.edges, matrix @ self.series * stretch[:, None, None])
-
     def taylor(self, x: Floats, piece: Integers) -> Floats:
         """Taylor coefficients of the given pieces about the points: points × power × functions."""
-        orders = range(self.degree + 1)
-        return np.stack([self.derivative(k).at(x, piece) / factorial(k) for k in orders], axis=1)
+        stretch = (2 / np.diff(self.edges)).take(piece)
+        local = _taylor_matrices(self.degree) @ self.local(x, piece)
+        local *= stretch ** np.arange(self.degree + 1)[:, None, None]
+        return local.transpose(2, 0, 1) @ self.series[piece]
 
 
 @dataclass(eq=False)
@@ -118,7 +121,7 @@ class PiecewiseBasis(Basis):
         return self.pieces.at(points[self.x])
 
     def _differentiate(self, points: Points, x: str, order: int) -> Floats:
-        return self.pieces.derivative(order).at(points[x])
+        return self.pieces.at(points[x], order=order)
 
     def polynomial_form(self, x: str) -> tuple[tuple[float, ...], int]:
         return (tuple(self.pieces.edges[1:-1].tolist()), self.pieces.degree) if x == self.x else ((), 0)
@@ -131,7 +134,7 @@ class PiecewiseBasis(Basis):
         """Powers come from the first piece's expansion about 0, truncated powers from the jumps at knots."""
         knots = self.pieces.edges[1:-1]
         left = np.arange(len(knots))
-        expansions = self.pieces.taylor(np.r_[0, knots, knots], np.r_[0, left, left + 1])
+        expansions = self.pieces.taylor(np.concatenate([[0], knots, knots]), np.concatenate([[0], left, left + 1]))
         first, before, after = expansions[0], expansions[1 : len(knots) + 1], expansions[len(knots) + 1 :]
         place = {knot: index for index, knot in enumerate(knots.tolist())}
         is_steps = self.pieces.degree == 0

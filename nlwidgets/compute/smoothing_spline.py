@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .additive import Term
+from .additive import KnotBudget, Term
 from .arrays import Floats
 from .bases import Penalty, Textbook
 from .bsplines import natural_pieces
@@ -15,9 +15,8 @@ from .limits import MAX_KNOTS, number_between, one_of
 from .piecewise import Pieces, PiecewiseBasis
 from .splines import natural_symbols
 
-# R's smooth.spline pools values of x about this close, as a share of their range.
+# Values of x this close, as a share of their range, share a knot.
 _SAME_X = 1e-7
-_EXACT_UP_TO = 2.5
 
 
 @dataclass(eq=False)
@@ -60,7 +59,7 @@ class SmoothingSpline(Term):
         if self.lam is not None:
             self._set(lam=number_between("lam", self.lam, 0, np.inf, ends=False))
 
-    def learn(self, column: Column, knots: int) -> PiecewiseBasis:
+    def learn(self, column: Column, budget: KnotBudget) -> PiecewiseBasis:
         low, high = value_range(self.x, column.numbers())
         distinct = np.unique(column.values)
         distinct = distinct[np.r_[True, np.diff(distinct) > _SAME_X * (high - low)]]
@@ -72,10 +71,11 @@ class SmoothingSpline(Term):
                 f"df={self.df:g} is too many: {self.x!r} has only {len(distinct)} distinct values. "
                 f"Give a df of at most {len(distinct) - 1}."
             )
-        # A given df says how fine the curve is, so the knots can grow with it from the start.
-        knots = min(max(knots, int(knots * (self.df or 0) / 5)), 2 * MAX_KNOTS)
-        is_thinned = len(distinct) > _EXACT_UP_TO * knots
-        edges = _spread_knots(distinct, knots) if is_thinned else distinct
+        count = budget.knots
+        if self.df is not None or self.lam is not None:  # With no search for the penalty to refine them, start finer.
+            count = min(int(count * max(self.df or 0, 5) / 3), 2 * MAX_KNOTS)
+        is_thinned = len(distinct) > max(budget.exact_up_to, 2 * count)
+        edges = _spread_knots(distinct, count) if is_thinned else distinct
         pieces = natural_pieces(edges)
         penalty = Penalty(_curvature_root(pieces), self.df, self.lam, self.criterion)
         inner = tuple(edges[1:-1].tolist())
@@ -96,6 +96,6 @@ def _curvature_root(pieces: Pieces) -> Floats:
     widths = np.diff(knots) / reach
     # f″ is continuous at a knot, so read it from the wider piece, where it is more accurate.
     wider = np.arange(1, len(widths)) + (widths[1:] > widths[:-1])
-    curvature = pieces.derivative(2).at(knots[1:-1], wider) * reach**2
+    curvature = pieces.at(knots[1:-1], wider, order=2) * reach**2
     overlap = np.diag((widths[:-1] + widths[1:]) / 3) + np.diag(widths[1:-1] / 6, -1)
     return np.linalg.cholesky(overlap).T @ curvature

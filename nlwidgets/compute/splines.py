@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .additive import Term
+from .additive import KnotBudget, Term
 from .arrays import Floats
 from .bsplines import bspline_pieces, natural_pieces
 from .columns import Column
@@ -58,7 +58,7 @@ class _Knotted(Term):
         truncated = [Truncated(self.x, knot, power) for knot in knots for power in range(jump, degree + 1)]
         return [*powers(self.x, degree), *truncated]
 
-    def learn(self, column: Column, knots: int) -> PiecewiseBasis:
+    def learn(self, column: Column, budget: KnotBudget) -> PiecewiseBasis:
         x = column.numbers()
         degree, jump = self._shape
         low, high = value_range(self.x, x)
@@ -174,7 +174,7 @@ class NaturalSpline(_Knotted):
         kept, notes = tidy_knots(self.x, wanted, low, high)
         return [low, *kept, high], notes
 
-    def learn(self, column: Column, knots: int) -> PiecewiseBasis:
+    def learn(self, column: Column, budget: KnotBudget) -> PiecewiseBasis:
         x = column.numbers()
         value_range(self.x, x)
         edges, notes = self._all_knots(x)

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from .additive import Term
+from .additive import ALONE, KnotBudget, Term
 from .arrays import Floats, Points
 from .bases import Basis, Indicators
 from .bsplines import polynomial_pieces
@@ -43,7 +43,7 @@ class Polynomial(Term):
     def has_fixed_span(self) -> bool:
         return True
 
-    def learn(self, column: Column, knots: int = 0) -> PiecewiseBasis:
+    def learn(self, column: Column, budget: KnotBudget = ALONE) -> PiecewiseBasis:
         x = column.numbers()
         pieces = polynomial_pieces(*value_range(self.x, x), self.degree)
         self._require_distinct(x, self.degree + 1)
@@ -91,7 +91,7 @@ class Linear(Term):
     def has_fixed_span(self) -> bool:
         return True
 
-    def learn(self, column: Column, knots: int) -> Basis:
+    def learn(self, column: Column, budget: KnotBudget) -> Basis:
         return Polynomial(self.x, 1).learn(column)
 
     def textbook_labels(self, column: Column) -> list[Label]:
@@ -108,7 +108,7 @@ class Factor(Term):
     def has_fixed_span(self) -> bool:
         return True
 
-    def learn(self, column: Column, knots: int = 0) -> Indicators:
+    def learn(self, column: Column, budget: KnotBudget = ALONE) -> Indicators:
         codes = column.levels()
         if len(codes) > MAX_LEVELS:
             raise InputError(

@@ -86,9 +86,9 @@ class KnotPicker(Owner, ValueWidget, VBox):
         for rules in [rules for rules in self._rules if rules.figure is getattr(figure, "figure", figure)]:
             rules.remove()
             self._rules.remove(rules)
-        if len(self._rules) == 1 and self.comm is not None:
-            self.children = (*self.children[:3], self._ruler)
-            self._show()
+            if len(self._rules) == 1:
+                self.children = (*self.children[:3], self._ruler)
+                self._show()
 
     def add(self, at: float | None = None) -> None:
         """Add a knot, by default in the middle of the widest gap."""
@@ -110,8 +110,8 @@ class KnotPicker(Owner, ValueWidget, VBox):
             self._hint.value = f"So many values repeat that {count} quantiles give {len(self.value)} distinct knots."
 
     def close(self) -> None:
-        for rules in getattr(self, "_rules", [])[1:]:
-            self.detach(rules.figure)
+        while len(getattr(self, "_rules", ())) > 1:
+            self._rules.pop().remove()
         super().close()
 
     def __repr__(self) -> str:

@@ -69,7 +69,7 @@ def test_every_control_moves_and_every_check_knows_its_solution_from_a_blank(les
                 assert verdict.mistake in [known.name for known in question.mistakes], (question, mistake)
             assert question.submit(question.key).correct, question
     finally:
-        close_all(made)
+        close_all(made[::-1])
 
 
 def test_it_stores_no_widget_and_ends_with_r(lesson):

@@ -204,3 +204,9 @@ def test_each_option_gives_its_reason():
     verdicts = [question.submit(option) for option in options]
     assert [verdict.mistake for verdict in verdicts] == ["df-off-by-one", "", "option-c"]
     assert all(reason in verdict.feedback for reason, verdict in zip(options.values(), verdicts, strict=True))
+
+
+def test_a_large_column_does_not_hide_a_stray_intercept():
+    question = nl.EquationQuestion("change", "Write it.", degree=4, difference=(24.5, 73.5), any_basis=False)
+    assert question.judge(question.key).correct
+    assert question.judge(f"b0 + {question.key}").mistake == "intercept-kept"

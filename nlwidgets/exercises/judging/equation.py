@@ -137,14 +137,19 @@ class EquationJudge(Judge):
     def _equal(self, given: Node, wanted: Node, tolerance: float) -> bool:
         points, random = self._points(given, wanted), np.random.default_rng(1)
         shape = next(iter(points.values())).shape
-        for name in sorted({*given.names("coefficient"), *wanted.names("coefficient")}):
-            points[name] = random.uniform(0.5, 2, shape)
-        first, second = (np.broadcast_to(tree.evaluate(points), shape) for tree in (given, wanted))
-        defined = np.isfinite(second)
-        first, second = first[defined], second[defined]
-        if not second.size:
-            return False
-        return bool(np.isclose(first, second, tolerance, tolerance * np.quantile(np.abs(second), 0.1) + 1e-12).all())
+        names = sorted({*given.names("coefficient"), *wanted.names("coefficient")})
+        coefficients = {name: random.uniform(0.5, 2, shape) for name in names}
+
+        def agree_at(values: Mapping[str, Floats]) -> bool | None:
+            first, second = (np.broadcast_to(tree.evaluate({**points, **values}), shape) for tree in (given, wanted))
+            if not (defined := np.isfinite(second)).any():
+                return None
+            floor = tolerance * np.quantile(np.abs(second[defined]), 0.1) + 1e-12
+            return bool(np.isclose(first[defined], second[defined], tolerance, floor).all())
+
+        # Each coefficient is also tried alone, or a fourth power's column would hide a stray intercept.
+        alone = (dict.fromkeys(names, np.zeros(shape)) | {name: coefficients[name]} for name in names)
+        return bool(agree_at(coefficients)) and all(agree_at(values) is not False for values in alone)
 
     def _columns(self, tree: Node, points: Mapping[str, Floats]) -> Floats | None:
         """What each coefficient multiplies, or None if `tree` is not a sum of such products."""
