@@ -1,9 +1,11 @@
 """Time from a real key press on a slider to the frame after the last change of the page, in JupyterLab."""
 
 import random
-import statistics
 import tempfile
 from pathlib import Path
+
+import numpy as np
+from ipywidgets import IntSlider, SelectionSlider
 
 from tests.support.gallery import EXAMPLES, build
 from tests.support.lab import jupyter_lab
@@ -12,14 +14,29 @@ from .timing import print_heading, print_row
 
 _SETUP = f"""import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r})
 from benchmarks.paint_cases import *"""
+# d3 changes a line during an animation frame, which paints it. The next animation frame is then a whole frame later,
+# so the end of the painting frame is timed too: a resize is reported just before a paint, and a task runs after it.
 _WATCH = """() => {
+    const probe = document.body.appendChild(document.createElement('div'));
+    probe.style = 'position: fixed; width: 1px; height: 1px; contain: strict';
     window.painted = new Promise(done => {
-        let pressed, last, timer;
-        const kernel = panel.sessionContext.session.kernel;
-        const finish = () => kernel.status === 'idle' ? (observer.disconnect(), done(last - pressed)) : wait();
+        let pressed, nextFrame, drawn, timer, width = 1;
+        const kernel = panel.sessionContext.session.kernel, channel = new MessageChannel();
+        channel.port1.onmessage = () => drawn = performance.now();
+        const resizes = new ResizeObserver(() => channel.port2.postMessage(0));
+        const changes = new MutationObserver(() => {
+            requestAnimationFrame(() => nextFrame = performance.now());
+            probe.style.width = `${++width}px`;
+            wait();
+        });
         const wait = () => { clearTimeout(timer); timer = setTimeout(finish, 200) };
-        const observer = new MutationObserver(() => { requestAnimationFrame(() => last = performance.now()); wait() });
-        observer.observe(panel.node.querySelector('.jp-OutputArea-output'),
+        const finish = () => {
+            if (kernel.status !== 'idle') return wait();
+            changes.disconnect(), resizes.disconnect(), probe.remove();
+            done([nextFrame - pressed, drawn - pressed]);
+        };
+        resizes.observe(probe);
+        changes.observe(panel.node.querySelector('.jp-OutputArea-output'),
             { subtree: true, childList: true, attributes: true, characterData: true });
         document.addEventListener('keydown', event => { pressed = event.timeStamp }, { once: true, capture: true });
     });
@@ -34,12 +51,13 @@ PEERS = {
     ),
     "interact + matplotlib + statsmodels, n = 3,000": "with_interact(workers(3000))",
     "plain bqplot + statsmodels, n = 3,000": "with_plain_bqplot(workers(3000))",
+    "a slider that only moves one end of a bqplot line": "with_bare_line()",
     "a slider that only sets a label": "with_label_only()",
 }
 
 
 def median_times(lab, cases, steps):
-    """Milliseconds for each case. Every case has its own page and kernel, and they take turns."""
+    """Milliseconds to the next frame, and to the paint. Every case has its own page and kernel, and they take turns."""
     notebooks = {name: lab.run(f"{_SETUP}\n{code}") for name, code in cases.items()}
     times = {name: [] for name in cases}
     keys = {}
@@ -56,7 +74,11 @@ def median_times(lab, cases, steps):
             times[name].append(notebook.page.evaluate("painted"))
     for notebook in notebooks.values():
         notebook.close()
-    return {name: statistics.median(own[2:]) for name, own in times.items()}
+    return {name: np.median(own[2:], axis=0) for name, own in times.items()}
+
+
+def _has_slider(widget):
+    return isinstance(widget, SelectionSlider | IntSlider) or any(map(_has_slider, getattr(widget, "children", ())))
 
 
 def _memory_over_moves(lab, moves=5_000):
@@ -75,18 +97,19 @@ def main(words, seed):
     with tempfile.TemporaryDirectory() as folder, jupyter_lab(folder) as lab:
         if not words or "peers" in words:
             times = median_times(lab, PEERS, steps=30)
-            print_heading("Input to paint", "ms", "÷ the first")
+            print_heading("Key press to", "next frame, ms", "÷ the first", "paint, ms", "÷ the first")
             for name, time in times.items():
-                print_row(name, round(time), time / next(iter(times.values())))
+                ratio = time / next(iter(times.values()))
+                print_row(name, round(time[0]), ratio[0], round(time[1]), ratio[1])
         names = [name for name, code in EXAMPLES.items() if any(word in f"gallery {name}" for word in words or [""])]
-        names = [name for name in names if any(hasattr(control, "max") for control in build(name).controls.values())]
+        names = [name for name in names if _has_slider(build(name))]
         if names:
-            print_heading("Gallery example", "ms", "÷ the spline explorer")
+            print_heading("Gallery example", "Next frame, ms", "÷ the spline explorer")
         for start in range(0, len(names), 7):  # A few pages at a time, each lot with its own yardstick.
             lot = {name: EXAMPLES[name] for name in ("spline-explorer", *names[start : start + 7])}
             times = median_times(lab, lot, steps=10)
             for name in names[start : start + 7]:
-                print_row(name, round(times[name]), times[name] / times["spline-explorer"])
+                print_row(name, round(times[name][0]), (times[name] / times["spline-explorer"])[0])
         if not words or "memory" in words:
             print_heading("Kernel MB before 5,000 moves", "After")
             print_row(*_memory_over_moves(lab))

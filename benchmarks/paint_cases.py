@@ -60,3 +60,10 @@ def with_label_only():
     slider, label = _slider(), ipywidgets.Label()
     slider.observe(lambda change: setattr(label, "value", str(change.new)), "value")
     return ipywidgets.VBox([slider, label])
+
+
+def with_bare_line():
+    scales = {"x": bqplot.LinearScale(min=0, max=1), "y": bqplot.LinearScale(min=0, max=5)}
+    slider, line = _slider(), bqplot.Lines(x=[0, 1], y=[0, 3], scales=scales)
+    slider.observe(lambda change: setattr(line, "y", [0, change.new]), "value")
+    return ipywidgets.VBox([slider, bqplot.Figure(marks=[line], layout={"width": "780px", "height": "350px"})])
