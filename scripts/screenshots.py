@@ -3,8 +3,6 @@
 import sys
 import tempfile
 
-from PIL import Image
-
 from tests.support.gallery import DOCS, EXAMPLES
 from tests.support.lab import jupyter_lab
 
@@ -13,6 +11,5 @@ if __name__ == "__main__":
         for name in sys.argv[1:] or EXAMPLES:
             notebook, path = lab.run(EXAMPLES[name], height=1400), DOCS / "images" / f"{name}.png"
             notebook.screenshot(path, ".nl")
-            Image.open(path).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE).save(path, optimize=True)
             print(path.name, *notebook.errors)
             notebook.close()
