@@ -64,3 +64,5 @@ from .explorers.steps import StepsExplorer as StepsExplorer
 from .explorers.surface import SurfaceExplorer as SurfaceExplorer
 from .explorers.validation import ValidationExplorer as ValidationExplorer
 from .explorers.workbench import Workbench as Workbench
+
+__version__: str

@@ -1,7 +1,7 @@
 """Terms, and the two ways to combine them: `+` and `*`."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple, Self
@@ -12,7 +12,7 @@ from threadpoolctl import ThreadpoolController
 
 from .arrays import Floats, Integers
 from .bases import Basis, Indicators, Product, WithinGroup
-from .columns import Column, read_column
+from .columns import Column, find_column, read_column
 from .design import design_matrix
 from .errors import InputError
 from .limits import MAX_COLUMNS, column_name
@@ -139,11 +139,12 @@ class Term(Additive):
         return [label for label in self.learn(column, ALONE).textbook()[0] if label]
 
     def table(self, x: Any) -> pd.DataFrame:
-        """The textbook's basis at the values `x`, in columns b1, b2, …
+        """The textbook's basis at the values `x`, or at a table's own, in columns b1, b2, …
 
         >>> nl.Spline("x", knots=[35], degree=1).table([25, 37]).to_numpy().tolist()
         [[25.0, 0.0], [37.0, 2.0]]
         """
+        x = find_column(x, self.x) if isinstance(x, pd.DataFrame | Mapping) else x
         column = read_column(self.x, x)
         if np.isinf(column.values).any():
             raise InputError("x has an infinite value. Give finite numbers.")

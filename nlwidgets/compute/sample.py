@@ -41,9 +41,10 @@ class Sample:
 
     def read_points(self, new: Table, names: tuple[str, ...]) -> Points:
         """Read new rows as this sample's were read. A lone predictor may come as bare values."""
-        if len(names) == 1 and not isinstance(new, pd.DataFrame | Mapping):
-            is_row = isinstance(new, pd.Series) and names[0] in new.index
-            new = {names[0]: new[names[0]] if is_row else new}
+        if isinstance(new, pd.Series) and all(name in new.index for name in names):
+            new = new.to_dict()  # One row of a table.
+        elif len(names) == 1 and not isinstance(new, pd.DataFrame | Mapping):
+            new = {names[0]: new}
         points = {name: self.columns[name].encode(find_column(new, name)) for name in names}
         for name, values in points.items():
             _refuse_infinite(name, values)

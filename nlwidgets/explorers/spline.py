@@ -10,6 +10,7 @@ from ..charts.layers import Path
 from ..charts.markup import Markup, facts, table
 from ..charts.palette import colour_of
 from ..charts.span import Span, round_step, snap
+from ..charts.steady import keep_in_view
 from ..compute.arrays import Floats, Table
 from ..compute.limits import MAX_SPLINE_DEGREE, column_name, whole_number
 from ..compute.linear_fit import LinearFit
@@ -64,7 +65,6 @@ class SplineExplorer(Dashboard):
         self.basis_lines = self.basis_chart.paths(1.8)
         step = round_step(self.view.high - self.view.low, 40)
         self._table_x = np.array([snap(v, step) for v in np.linspace(self.view.low, self.view.high, 10)[2::2]])
-        self._reach = 0.0
         self.launch(controls, [self.view.chart, self.basis_chart], large)
 
     def update(self, degree: int, natural: bool, basis: str, scaled: bool, knots: tuple[float, ...]) -> Iterator[str]:
@@ -94,18 +94,15 @@ class SplineExplorer(Dashboard):
         title = "Basis functions"
         if coefficients is not None:
             columns, title = columns * coefficients, "Basis functions × their coefficients"
-            # The axis moves only when the curves outgrow it or shrink to a sliver.
-            if not self._reach / 6 < (peak := np.nanmax(np.abs(columns))) <= self._reach:
-                self._reach = round_step(1.3 * peak or 1, 1)
-            span = Span(
-                "", -1.1 * self._reach, 1.1 * self._reach, {v: f"{v:.3g}" for v in (-self._reach, 0, self._reach)}
-            )
+            if self.basis_chart.y.ticks:  # The axis is still that of the unscaled functions.
+                self.basis_chart.set_spans(y=Span("", 0, 1))
+            keep_in_view(self.basis_chart, columns.ravel())
         else:
             if basis == "truncated":
                 columns, title = columns / np.abs(columns).max(axis=0), "Basis functions, each ÷ its largest value"
             span = Span("", -1.08 if columns.min() < -1e-9 else -0.06, 1.08, {0: "0", 1: "1"})
-        if span != self.basis_chart.y:
-            self.basis_chart.set_spans(y=span)
+            if span != self.basis_chart.y:
+                self.basis_chart.set_spans(y=span)
         self.basis_chart.set_legend(title=title)
         self.basis_lines.show(*(Path(grid, column, colour_of(index)) for index, column in enumerate(columns.T)))
 

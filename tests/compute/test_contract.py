@@ -82,7 +82,7 @@ def test_the_contract(index, y, seed, unit, origin):
     moved = models(at)[index].fit(data.assign(x=at(data["x"])), y)
     same(moved.predict(new.assign(x=at(new["x"]))), expected, 1e-5)
 
-    same([fit.predict(new.iloc[[row]])[0] for row in range(len(new))], expected, 1e-9)
+    same([fit.predict(new.iloc[row])[0] for row in range(len(new))], expected, 1e-9)
     data.iloc[:, :2] = 0.0
     same(pickle.loads(pickle.dumps(fit)).predict(new), expected, 1e-12)
 
