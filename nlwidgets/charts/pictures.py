@@ -102,7 +102,7 @@ class Cloud:
         width, height = (int(_SHARPNESS * side) for side in self.pixels)
         across, up = ((v - s.min) / (s.max - s.min) for v, s in ((x, self.scales["x"]), (y, self.scales["y"])))
         radius = _SHARPNESS * float(np.interp(np.log10(len(x)), [2.5, 3.5, 5], [3.1, 2.2, 1.0]))
-        density = float(np.interp(np.log10(len(x)), [2.5, 3.5, 5], [0.9, 0.45, 0.15])) * (1 + (len(members) > 1))
+        density = float(np.interp(np.log10(len(x)), [2.5, 3.5, 5], [1.0, 0.65, 0.2])) * (1 + (len(members) > 1))
         border = int(2 * radius) + 1
         stride, size = width + 2 * border, (width + 2 * border) * (height + 2 * border)
         visible = (across >= 0) & (across < 1) & (up >= 0) & (up < 1)

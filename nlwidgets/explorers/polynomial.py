@@ -107,7 +107,7 @@ class PolynomialExplorer(Dashboard):
             if sample is not self.sample:
                 self.note("The errors by degree are those of the data before the move.")
         if move:
-            yield paragraph("Drag the red point up or down. Click any other point to choose it.", "hint")
+            yield paragraph("Drag the large point up or down. Click any other point to choose it.", "hint")
 
     def _arrange(self, residuals: bool, errors: bool, beyond: bool, move: bool) -> None:
         _set_visible(self.residual_panel.chart, residuals)
