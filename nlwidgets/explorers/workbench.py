@@ -58,7 +58,9 @@ class Workbench(Owner, VBox):
         }
         self.controls = {**columns, "method": Choice(list(METHODS), method, "Method")}
         self.chooser = DataChooser(data)
-        self._status, self._place, self._code = HTML(_dom_classes=["nl-readout"]), VBox(), HTML()
+        # A readout's flex basis is a width beside a chart; in this column it would be a height.
+        self._status = HTML(_dom_classes=["nl-readout"], layout={"flex": "none"})
+        self._place, self._code = VBox(), HTML()
         self._about, self._is_listing = "", False
         row = HBox(list(self.controls.values()), _dom_classes=["nl-row"])
         super().__init__([stylesheet(), self.chooser, row, self._status, self._place, self._code], _dom_classes=["nl"])
