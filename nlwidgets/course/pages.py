@@ -30,6 +30,9 @@ def mathml(latex: str, display: bool = False) -> str:
         markup = convert(latex.replace("{aligned}", "{align*}"), display="block" if display else "inline")
     except Exception:  # The converter has a class of error for each kind of LaTeX that it does not know.
         return f"<code>{escape(latex)}</code>"
+    # The converter keeps the backslash of \% inside \text{}, and takes ± for a letter, with no space around it.
+    markup = re.sub(r"<mtext>.*?</mtext>", lambda text: re.sub(r"\\([%$#&_{}])", r"\1", text[0]), markup)
+    markup = markup.replace("<mi>&#x000B1;</mi>", "<mo>&#x000B1;</mo>")
     # The converter passes < through inside \text{}, where it could open a tag.
     parts = _MATHML_TAG.split(markup)
     return "".join(part if place % 2 else part.replace("<", "&lt;") for place, part in enumerate(parts))

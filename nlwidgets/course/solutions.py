@@ -2,14 +2,21 @@
 
 from IPython.display import Markdown, display
 
+from ..exercises.question import Question
 from ..exercises.registry import questions
+from ..exercises.short_questions import PredictQuestion
 
 _shown: set[str] = set()
+
+
+def _solution(question: Question) -> str:
+    """A prediction has no solution button, since committing reveals the answer. On a page nobody can commit."""
+    return Question.worked_solution(question) if isinstance(question, PredictQuestion) else question.worked_solution()
 
 
 def show_new() -> None:
     """Show the worked solution of each question built since the last call."""
     for name, question in questions().items():
-        if name not in _shown and (worked := question.worked_solution()):
+        if name not in _shown and (worked := _solution(question)):
             display(Markdown(f"**Solution.**\n\n{worked}"))
         _shown.add(name)

@@ -146,6 +146,25 @@ def test_export_has_pictures_and_maths_and_needs_no_network():
     assert "not written by this command" in nlwidgets("export plain --source mine", succeeds=False)
 
 
+def test_export_reveals_a_prediction_only_with_the_solutions():
+    question = "nl.PredictQuestion('p', 'Which way?', ['Up', 'Down'], answer='Up', reveal='It rises.')"
+    write_lesson(("import nlwidgets as nl", []), (question, ["exercise"]))
+    for folder, option in (("plain", ""), ("solved", "--solutions")):
+        nlwidgets(f"export {folder} --source mine {option}")
+        page = Path(folder, "week.html").read_text(encoding="utf-8")
+        assert ("It rises." in page) == ("The answer is: Up" in page) == bool(option)
+
+
+def test_export_sets_escapes_and_signs_as_latex_does_and_wraps_long_code():
+    write_lesson(("# Bands\n\n" + r"$\text{95\% of a\_b} = m \pm t$", []))
+    nlwidgets("export plain --source mine")
+    page = Path("plain/week.html").read_text(encoding="utf-8")
+    assert "<mtext>95% of a_b</mtext>" in page.replace("&#x000A0;", " ")
+    assert "<mo>&#x000B1;</mo>" in page
+    assert re.search(r"\.highlight pre \{[^}]*pre-wrap", page)
+    assert re.search(r"(?m)^math \{[^}]*font-family", page)
+
+
 def test_ci_runs_the_readmes_test_command():
     (command,) = re.findall(r"(?m)^python3 .*pytest$", (ROOT / "README.md").read_text(encoding="utf-8"))
     assert command in (ROOT / ".ci" / "run").read_text()
