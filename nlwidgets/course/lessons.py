@@ -59,36 +59,58 @@ def files_named(notebook: Any, folder: Path) -> list[Path]:
 
 
 def write_lessons(source: Path, destination: Path, solutions: bool = False) -> Iterator[str]:
-    """Write the copies, yielding a line on each. A changed lesson arrives beside the file that has its name."""
+    """Write the copies, yielding a line on each. A changed file arrives beside the one that has its name."""
     import nbformat
 
     paths = find_notebooks(source)
     if destination.resolve() == paths[0].parent.resolve():
         raise InputError(f"{destination} holds the solved notebooks. Write the copies to another folder.")
-    files: dict[Path, bytes] = {}
-    for path in paths:  # All are prepared first, so that a fault in one leaves no half-written course.
-        notebook = prepared(path, solutions)
-        files[Path(path.name)] = (nbformat.writes(notebook) + "\n").encode()
-        files |= {name: (path.parent / name).read_bytes() for name in files_named(notebook, path.parent)}
-    destination.mkdir(parents=True, exist_ok=True)
-    delivered = _read_delivered(destination / _DELIVERED)
-    for name, content in files.items():
-        edition, target = hashlib.sha256(content).hexdigest()[:16], destination / name
-        if target.is_file() and (edition in delivered or target.read_bytes() == content):
-            yield f"kept    {target}"
-            continue
-        written = _write_new(target, content, "solved" if solutions else "updated")
-        delivered.append(edition)
-        (destination / _DELIVERED).write_text(json.dumps(sorted(set(delivered)), indent=0))
-        yield f"wrote   {written}" + f" (beside your {target.name}, which is unchanged)" * (written != target)
+    # All are prepared first, so that a fault in one leaves no half-written course.
+    notebooks = {path: prepared(path, solutions) for path in paths}
+    folder = _StudentFolder(destination, "solved" if solutions else "updated")
+    for path, notebook in notebooks.items():
+        for name in files_named(notebook, path.parent):
+            placed, line = folder.deliver(name, (path.parent / name).read_bytes())
+            _rename_file(notebook, name, placed)
+            yield line
+        yield folder.deliver(Path(path.name), (nbformat.writes(notebook) + "\n").encode())[1]
 
 
-def _read_delivered(path: Path) -> list[str]:
-    """The editions that this folder has been given. Without the list, the worst outcome is a spare copy."""
-    try:
-        return list(map(str, json.loads(path.read_bytes())))
-    except (OSError, ValueError, TypeError):
-        return []
+def _rename_file(notebook: Any, old: Path, new: Path) -> None:
+    """Point the notebook at a corrected data file, or it would go on reading the old one."""
+
+    def renamed(match: re.Match[str]) -> str:
+        given = match[1] or match[2] or match[3]
+        return match[0].replace(given, new.as_posix()) if Path(given) == old != new else match[0]
+
+    for cell in notebook.cells:
+        cell.source = _QUOTED.sub(renamed, cell.source)
+
+
+class _StudentFolder:
+    """Remembers under which name it received each edition. Without that record, the worst outcome is a spare copy."""
+
+    def __init__(self, path: Path, word: str) -> None:
+        self.path, self._word = path, word
+        try:
+            self._names = {key: Path(name) for key, name in json.loads((path / _DELIVERED).read_bytes()).items()}
+        except (OSError, ValueError, TypeError, AttributeError):
+            self._names = {}
+
+    def deliver(self, name: Path, content: bytes) -> tuple[Path, str]:
+        """The name that this content has here, and a line on what was done."""
+        edition, target = hashlib.sha256(name.as_posix().encode() + content).hexdigest()[:16], self.path / name
+        if edition in self._names and (self.path / self._names[edition]).is_file():
+            return self._names[edition], f"kept    {self.path / self._names[edition]}"
+        if edition in self._names and name.suffix == ".ipynb" and target.is_file():  # They have had it, and tidied up.
+            return name, f"kept    {target}"
+        is_there = target.is_file() and target.read_bytes() == content
+        written = target if is_there else _write_new(target, content, self._word)
+        placed = written.relative_to(self.path)
+        self._names = {key: other for key, other in self._names.items() if other != placed} | {edition: placed}
+        (self.path / _DELIVERED).write_text(json.dumps({k: v.as_posix() for k, v in self._names.items()}, indent=0))
+        beside = f" (beside your {target.name}, which is unchanged)" * (written != target)
+        return placed, f"{'kept ' if is_there else 'wrote'}   {written}{beside}"
 
 
 def _write_new(target: Path, content: bytes, word: str) -> Path:

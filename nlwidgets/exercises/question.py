@@ -186,7 +186,7 @@ class Question(Card):
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         """The live widget, and the question as text for wherever there is no kernel."""
-        text = f"**Exercise {self.id}.** {dedented(self.task.prompt)}\n\n{self.form.on_paper()}"
+        text = f"`{self.id}` {dedented(self.task.prompt)}\n\n{self.form.on_paper()}"
         bundle = super()._repr_mimebundle_(**options)
         if picture := self.form.picture():
             bundle["image/png"] = base64.b64encode(picture).decode()

@@ -25,6 +25,7 @@ from .dashboard import Dashboard
 from .readouts import equation
 
 _BASES = {"truncated powers": "truncated", "B-splines": "bspline"}
+_TABLE_CHARACTERS = 35
 
 
 class SplineExplorer(Dashboard):
@@ -63,8 +64,7 @@ class SplineExplorer(Dashboard):
         span = self.view.chart.x
         self.basis_chart = Chart(Span("", span.low, span.high, span.ticks), Span("", 0, 1), "strip")
         self.basis_lines = self.basis_chart.paths(1.8)
-        step = round_step(self.view.high - self.view.low, 40)
-        self._table_x = np.array([snap(v, step) for v in np.linspace(self.view.low, self.view.high, 10)[2::2]])
+        self._table_x = _table_places(x, self.view.low, self.view.high)
         self.launch(controls, [self.view.chart, self.basis_chart], large)
 
     def update(self, degree: int, natural: bool, basis: str, scaled: bool, knots: tuple[float, ...]) -> Iterator[str]:
@@ -105,6 +105,14 @@ class SplineExplorer(Dashboard):
                 self.basis_chart.set_spans(y=span)
         self.basis_chart.set_legend(title=title)
         self.basis_lines.show(*(Path(grid, column, colour_of(index)) for index, column in enumerate(columns.T)))
+
+
+def _table_places(name: str, low: float, high: float) -> Floats:
+    """Round values of x for the basis table: as many as fit beside the chart, given the width of their cubes."""
+    digits = min(3 * np.log10(max(abs(low), abs(high), 50)), 9)
+    count = int(np.clip((_TABLE_CHARACTERS - len(name)) // (digits + 2), 2, 4))
+    step = round_step(high - low, 40)
+    return np.array([snap(value, step) for value in np.linspace(low, high, 2 * count + 2)[2::2]])
 
 
 def _basis(fit: LinearFit, kind: str, at: Floats) -> tuple[list[str], Floats, Floats]:

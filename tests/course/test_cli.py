@@ -57,6 +57,16 @@ def test_a_correction_arrives_once_beside_the_edited_copy():
     assert len(list(Path("work").glob("*.ipynb"))) == 3
 
 
+def test_a_corrected_data_file_comes_with_a_copy_that_reads_it():
+    write_lesson(("open('data.csv')", []))
+    for content in ("first", "second", "second"):
+        Path("mine/data.csv").write_text(content)
+        nlwidgets("lessons work --source mine")
+    assert [Path(f"work/data{end}.csv").read_text() for end in ("", "-updated")] == ["first", "second"]
+    assert sources("work/week-updated.ipynb") == ["open('data-updated.csv')"]
+    assert len(list(Path("work").glob("[!.]*"))) == 4
+
+
 def test_solutions_go_and_only_named_files_travel():
     write_lesson(
         ("open('data.csv')\n### begin solution\nsecret = 1\nanswer = secret + 1\n### end solution", []),
