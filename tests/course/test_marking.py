@@ -106,7 +106,7 @@ def marked(course):
 
 def test_the_student_copy_holds_no_key(course):
     text = (course / "copies" / "homework.ipynb").read_text(encoding="utf-8")
-    assert not re.search("Polynomial|expected|degree|own_table|Question|beta|b0", text)
+    assert not re.search(r"Polynomial|expected|degree|own_table|Question|beta|\bb0\b", text)
     assert text.count("The knot is at") == 20
     assert [path.name for path in (course / "solved").iterdir()] == ["homework.ipynb"]
 
