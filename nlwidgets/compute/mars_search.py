@@ -50,31 +50,38 @@ class _Candidates:
         self.z, self.t = (x - low) / self.reach, ((self.knots - low) / self.reach)[:, :, None]
         # Each row falls in one segment for each predictor. Running from the top makes sums above a knot cumulative.
         segment = [len(ranks) * (j + 1) - np.searchsorted(self.knots[j], x[j]).clip(1) for j in range(predictors)]
-        self.places = np.array(segment, dtype=np.int32).T.ravel()
-        self.starts = np.arange(0, x.size + 1, predictors, dtype=np.int32)
-        self.above_lowest = (x > low).T.ravel()
-        self.sums = [self._summer(power) for power in range(3)]
+        places = np.array(segment, dtype=np.int32).T
+        counted = (x > low).T
+        self._lines = self._summer(np.hstack([places, places + self.knots.size]), np.hstack([counted, self.z.T]))
+        self._squares = self._summer(places, np.square(self.z.T))
 
-    def _summer(self, power: int) -> csc_array:
-        values = self.z.T.ravel() ** power * self.above_lowest
-        return csc_array((values, self.places, self.starts), shape=(self.knots.size, self.z.shape[1]))
+    def _summer(self, places: Integers, values: Floats) -> csc_array:
+        """The matrix that adds each row's values into their places."""
+        starts = np.arange(0, values.size + 1, values.shape[1], dtype=np.int32)
+        size = self.knots.shape[1] * values.shape[1]
+        return csc_array((values.ravel(), places.ravel(), starts), shape=(size, len(values)))
 
-    def above(self, columns: Floats, power: int) -> Floats:
-        """Σ zᵖᵒʷᵉʳ × column over the rows above each knot: predictors × knots × columns."""
-        return (self.sums[power] @ columns).reshape(*self.knots.shape, -1).cumsum(axis=1)[:, ::-1]
+    def above(self, columns: Floats, squares: bool = False) -> Floats:
+        """Over the rows above each knot, Σ column and Σ z × column, or else Σ z² × column alone.
+
+        The shape is sums × predictors × knots × columns.
+        """
+        sums = (self._squares if squares else self._lines) @ columns
+        return sums.reshape(-1, *self.knots.shape, columns.shape[1]).cumsum(axis=2)[:, :, ::-1]
 
     def allowed(self, parent: Floats, is_interaction: bool) -> Flags:
         """Which knots may multiply this parent: predictors × knots."""
         predictors, n = self.z.shape
         spans = _Spans(predictors, n, int(np.count_nonzero(parent)), is_interaction)
         rows_above = (
-            self.above((parent != 0)[:, None].astype(float), 0)[..., 0] if is_interaction else n - 1 - self.ranks
+            self.above((parent != 0)[:, None].astype(float))[0, ..., 0] if is_interaction else n - 1 - self.ranks
         )
         passed = np.maximum((rows_above - spans.first) // spans.between + 1, 0)
         return (np.diff(passed, append=0) < 0) & (self.ranks >= spans.end) & (self.t[..., 0] > 0)
 
     def inner(self, columns: Floats) -> Floats:
-        return self.above(columns, 1) - self.t * self.above(columns, 0)
+        plain, times_z = self.above(columns)
+        return times_z - self.t * plain
 
 
 class ForwardPass:
@@ -104,7 +111,8 @@ class ForwardPass:
 
     def _add_parent(self, product: Product, column: Floats) -> None:
         candidates, t = self.candidates, self.candidates.t[..., 0]
-        s0, s1, s2 = (candidates.above(column[:, None] ** 2, power)[..., 0] for power in range(3))
+        weights = column[:, None] ** 2
+        (s0, s1), (s2,) = candidates.above(weights)[..., 0], candidates.above(weights, squares=True)[..., 0]
         known = candidates.inner(np.vstack([self.q[: len(self.products)], self.residual]).T * column[:, None])
         in_model, squares = known[..., :-1], s2 - 2 * t * s1 + t**2 * s0
         size = np.maximum(squares - in_model[..., 0] ** 2, 1e-6 * s2) + 1e-200

@@ -13,7 +13,7 @@ Look: TypeAlias = Callable[[Integers, int], tuple[Floats, Floats]]
 """For some queries and a depth: the distances (depth × queries), and what stands at each of those sites
 (totals × depth × queries): first the number of rows, then the sum of y or the count of each class but one."""
 
-_BLOCK_CELLS = 1_500_000
+_BLOCK_CELLS = 400_000
 _TIE_BREAK_DEPTH = 1_000
 
 
