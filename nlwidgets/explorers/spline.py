@@ -73,10 +73,9 @@ class SplineExplorer(Dashboard):
         fit = self.use(NaturalSpline(x, knots) if natural else Spline(x, knots, degree=degree), self.sample)
         self.view.show(fit)
         self.note(*self.view.notes)
-        grid = np.union1d(
-            np.linspace(self.view.low, self.view.high, 2 if degree == 1 and not natural else 40 + 2 * len(knots)),
-            fit.knots,
-        )
+        edges = np.array([self.view.low, *fit.knots, self.view.high])
+        segments = 1 if degree == 1 and not natural else max(56 // len(edges), 6)
+        grid = np.interp(np.arange((len(edges) - 1) * segments + 1) / segments, np.arange(len(edges)), edges)
         names, columns, coefficients = _basis(fit, basis, np.concatenate([grid, self._table_x]))
         self._draw_basis(grid, columns[: len(grid)], coefficients if scaled else None, basis)
         yield equation(fit)
