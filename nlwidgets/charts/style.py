@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from ipywidgets import HTML
+from ipywidgets import HTML, DOMWidget
 
 READOUT_TYPE = "text/x-nlwidgets-readout"
 """The MIME type under which an explorer hands its readout to an export."""
@@ -22,3 +22,7 @@ def stylesheet() -> HTML:
 def plain_label(text: object) -> str:
     """ipywidgets typesets a control's description, so swap the characters that would start mathematics."""
     return str(text).replace("$", "＄").replace("\\", "＼")
+
+
+def set_class(widget: DOMWidget, name: str, is_on: bool) -> None:
+    (widget.add_class if is_on else widget.remove_class)(name)

@@ -50,6 +50,11 @@ class Column:
         ordered = np.fromiter(self.labels, float)
         return ordered[np.isin(ordered, present)]
 
+    def positions(self, levels: Floats) -> Floats:
+        """Where each row's value stands among the levels."""
+        order = np.argsort(levels)
+        return order[np.searchsorted(levels[order], self.values).clip(0, len(levels) - 1)].astype(float)
+
     def label(self, value: float) -> Any:
         """What the user calls one of the values."""
         if self.labels is not None and value in self.labels:

@@ -167,6 +167,10 @@ class Fit(ABC):
             for name in self.model.predictors
         }
 
+    def held_values(self, *varying: str) -> dict[str, float]:
+        """The typical value of every predictor but those that vary."""
+        return {name: self.typical(name) for name in self.model.predictors if name not in varying}
+
     def typical(self, name: str) -> float:
         """A predictor's median, or its commonest level."""
         column = self.sample.columns[name]

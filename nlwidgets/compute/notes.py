@@ -2,7 +2,8 @@
 
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 _PACKAGE = str(Path(__file__).parents[1])
@@ -21,6 +22,16 @@ def warn(*notes: str) -> None:
         frame, level = frame.f_back, level + 1
     for note in notes:
         warnings.warn(note, FitWarning, stacklevel=level)
+
+
+@contextmanager
+def gathering_notes() -> Iterator[list[str]]:
+    """Keep the block's warnings off the screen. When it ends, the list holds the notes among them."""
+    notes: list[str] = []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", FitWarning)
+        yield notes
+    notes += [str(warning.message) for warning in caught if warning.category is FitWarning]
 
 
 def counted(count: int, noun: str) -> str:

@@ -113,8 +113,7 @@ def _classes(response: Column, family: str | None) -> tuple[tuple[Any, ...], Flo
             f"{found}; the limit is {MAX_CLASSES} classes. If it is a number stored as text, convert it with "
             "pandas.to_numeric."
         )
-    order = np.argsort(levels)
-    return classes, order[np.searchsorted(levels[order], response.values)].astype(float)
+    return classes, response.positions(levels)
 
 
 def _common_length(columns: Mapping[str, Floats]) -> int:

@@ -2,21 +2,19 @@
 
 import os
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
 from ..compute.errors import InputError
 from .lessons import files_named, find_notebooks, prepared
 from .pages import GENERATOR, index_page, lesson_page, title_of
+from .running import CELL_SECONDS, run_notebook
 
-_CELL_SECONDS = 600
 _SHOW_SOLUTIONS = "__import__('nlwidgets.course.solutions').course.solutions.show_new()"
 
 
@@ -53,13 +51,11 @@ def _run(notebook: Any, folder: Path, solutions: bool) -> tuple[str, str]:
         for name in files_named(notebook, folder):
             Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(folder / name, Path(scratch, name))
-        options: dict[str, Any] = {"timeout": _CELL_SECONDS, "kernel_name": "python3", "store_widget_state": False}
         environment = os.environ | {"NLWIDGETS_ANSWERS": str(Path(scratch, "nlwidgets-answers.json"))}
         try:
-            client = NotebookClient(notebook, resources={"metadata": {"path": scratch}}, **options)
-            client.execute(env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            run_notebook(notebook, scratch, env=environment)
         except CellExecutionError as error:
             return error.ename, error.evalue
         except (CellTimeoutError, DeadKernelError) as error:
-            return type(error).__name__, f"its kernel died, or a cell took over {_CELL_SECONDS} s"
+            return type(error).__name__, f"its kernel died, or a cell took over {CELL_SECONDS} s"
     return "", ""

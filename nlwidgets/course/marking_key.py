@@ -3,21 +3,19 @@
 import os
 import pickle
 import re
-import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
 from ..compute.errors import InputError
 from ..exercises.registry import questions
 from ..exercises.task import Task
+from .running import CELL_SECONDS, run_notebook
 
-_CELL_SECONDS = 600
 _KEYS = "keys.pickle"
 
 
@@ -73,13 +71,10 @@ def run_for_keys(notebook: Any, folder: Path) -> list[Keyed]:
 
 def _run(sources: list[str], folder: Path) -> None:
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
-    options: dict[str, Any] = {"timeout": _CELL_SECONDS, "kernel_name": "python3", "store_widget_state": False}
     try:
-        NotebookClient(notebook, resources={"metadata": {"path": str(folder)}}, **options).execute(
-            stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
+        run_notebook(notebook, folder)
     except CellExecutionError as error:
         cause = re.sub(r"\x1b\[[\d;]*m", "", f"{error.ename}: {error.evalue}")
         raise InputError(f"It must run from top to bottom, to give its keys, but stopped with {cause}") from None
     except (CellTimeoutError, DeadKernelError):
-        raise InputError(f"Its kernel died, or a cell took over {_CELL_SECONDS} s, so it gave no keys.") from None
+        raise InputError(f"Its kernel died, or a cell took over {CELL_SECONDS} s, so it gave no keys.") from None

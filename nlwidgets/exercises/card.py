@@ -54,7 +54,3 @@ class Card(Owner, VBox):
         if store := vars(self).get("store"):
             store.watchers.discard(self)
         super().close()
-
-
-def set_class(widget: Widget, name: str, is_on: bool) -> None:
-    (widget.add_class if is_on else widget.remove_class)(name)

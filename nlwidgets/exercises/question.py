@@ -9,9 +9,10 @@ import numpy as np
 from ipywidgets import Button, HBox, HTMLMath, VBox
 
 from ..charts.markup import show
+from ..charts.style import set_class
 from ..compute.errors import InputError
 from .answers import History, new_event
-from .card import Card, set_class
+from .card import Card
 from .forms import build_form
 from .judging.mistakes import Mistake
 from .judging.verdict import BLANK, Unreadable, Verdict, is_blank

@@ -104,7 +104,7 @@ class ComparisonExplorer(Dashboard):
 
     @cached_property
     def _held(self) -> list[dict[str, float]]:
-        return [{name: fit.typical(name) for name in fit.model.predictors if name != self.view.x} for fit in self.fits]
+        return [fit.held_values(self.view.x) for fit in self.fits]
 
     def _overlay(self, place: int) -> None:
         self.solid.show(*self._curves[:MOST_CURVES])

@@ -25,6 +25,7 @@ from ..controls.stages import StageSlider
 from .beyond import BEYOND_KEY, shade_beyond
 from .curve_view import CurveView
 from .dashboard import Dashboard
+from .readouts import quality
 
 STAGES = {
     "broken": "nothing has to join at a knot",
@@ -88,8 +89,7 @@ class ContinuityExplorer(Dashboard):
         yield paragraph(f"{continuity.capitalize()}: {STAGES[continuity]}.")
         yield _parameter_table(len(fit.knots), continuity)
         yield self._jump_table(fit, grid, curves)
-        quality = {"deviance": fit.deviance} if fit.classes else {"R²": fit.r_squared, "σ": fit.sigma}
-        yield facts({"parameters, with the intercept": fit.n_parameters, **quality})
+        yield facts({"parameters, with the intercept": fit.n_parameters, **quality(fit)})
 
     def _grid(self, fit: LinearFit) -> Floats:
         """Each piece from its knot to just short of the next, then a NaN to break the line."""

@@ -12,7 +12,6 @@ from ..charts.palette import DATA, FIT, colour_of
 from ..charts.span import Span
 from ..compute.arrays import Floats, Points
 from ..compute.bands import BandedFit
-from ..compute.columns import Column
 from ..compute.fit import Fit
 from ..compute.linear_fit import LinearFit
 from ..compute.mars import MarsFit
@@ -101,10 +100,10 @@ class CurveView:
         self.low, self.high = (x_span.low, x_span.high) if x_span else (float(across.min()), float(across.max()))
         if self.x_levels is not None:
             x_span = Span.of_levels(x, list(map(column.label, self.x_levels)))
-            across = _positions(column, self.x_levels) + _jitter(sample.n, 0.25)
+            across = column.positions(self.x_levels) + _jitter(sample.n, 0.25)
         self.chart.set_spans(x_span or Span.of_column(column), y_span or response_span(sample))
         groups = (
-            _positions(sample.columns[self.group], self.levels) if self.group in sample.columns and self.group else None
+            sample.columns[self.group].positions(self.levels) if self.group in sample.columns and self.group else None
         )
         if len(sample.classes) > 2:
             up, groups = -0.1 + 0.08 * sample.y / len(sample.classes), sample.y
@@ -118,7 +117,7 @@ class CurveView:
     ) -> None:
         """Draw the fit, with a band of this `kind` if it has one, and any `extra` paths with their `keys`."""
         self.grid = curve_grid(fit, self.x, self.low, self.high) if self.x_levels is None else self.x_levels
-        held = {name: fit.typical(name) for name in fit.model.predictors if name != self.x}
+        held = fit.held_values(self.x)
         points = {name: np.full(len(self.grid), value) for name, value in held.items()} | {self.x: self.grid}
         lines = [points]
         own_keys = [Key("data", DATA, "circle"), Key("fit", FIT)]
@@ -165,8 +164,3 @@ def held_notes(fit: Fit, held: Mapping[str, Any]) -> list[str]:
         f"{name} = {label:.5g}" if isinstance(label, float) else f"{name} = {label}" for name, label in labels.items()
     ]
     return [f"The fit is drawn at {', '.join(places)}."] if places else []
-
-
-def _positions(column: Column, levels: Floats) -> Floats:
-    order = np.argsort(levels)
-    return order[np.searchsorted(levels[order], column.values).clip(0, len(levels) - 1)].astype(float)

@@ -1,7 +1,6 @@
 """The one update loop, and what every explorer has: notes, errors, reset, large type, save and close."""
 
 import base64
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,11 +12,11 @@ from ipywidgets import HTML, Button, HBox, ToggleButton, VBox, Widget
 from ..charts.chart import Chart
 from ..charts.lifetime import Owner
 from ..charts.markup import paragraph, show
-from ..charts.style import READOUT_TYPE, stylesheet
+from ..charts.style import READOUT_TYPE, set_class, stylesheet
 from ..compute.errors import InputError
 from ..compute.limits import one_of
 from ..compute.model import Model
-from ..compute.notes import FitWarning
+from ..compute.notes import gathering_notes
 from ..compute.sample import Sample
 
 
@@ -108,8 +107,7 @@ class Dashboard(Owner, VBox):
         """Run the update, even if no control has changed."""
         self._shown, self.model, self.error = self.values, None, ""
         self.notes = tuple[str, ...]()
-        with self.holding(), warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", FitWarning)
+        with self.holding(), gathering_notes() as warned:
             try:
                 pieces = list(self.update(**self._shown))
             except Exception as error:  # In a callback a student would see nothing at all.
@@ -118,7 +116,7 @@ class Dashboard(Owner, VBox):
                 for chart in self.charts:
                     chart.clear()
             self._shown = self.values
-        self.note(*(str(warning.message) for warning in caught if warning.category is FitWarning))
+        self.note(*warned)
         code = f"<p><code>{show(self.code)}</code></p>" if self.code else ""
         self._details = "".join(pieces)
         self.readout.value = "".join([*(paragraph(note, "note") for note in self.notes), self._details, code])
@@ -181,7 +179,7 @@ class Dashboard(Owner, VBox):
             self.refresh()
 
     def _set_type_size(self, change: Any) -> None:
-        (self.add_class if change.new else self.remove_class)("nl-large")
+        set_class(self, "nl-large", change.new)
         for chart in self.charts:
             chart.set_large(change.new)
 

@@ -5,13 +5,13 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from ipywidgets import DOMWidget
 
 from ..charts.layers import Path
 from ..charts.legend import Key
 from ..charts.markup import facts, paragraph, table
 from ..charts.palette import HANDLE, SECOND_FIT, TRUTH
 from ..charts.span import Span
+from ..charts.style import set_class
 from ..compute.arrays import Table
 from ..compute.limits import MAX_DEGREE, column_name, whole_number
 from ..compute.sample import read_sample
@@ -110,11 +110,11 @@ class PolynomialExplorer(Dashboard):
             yield paragraph("Drag the large point up or down. Click any other point to choose it.", "hint")
 
     def _arrange(self, residuals: bool, errors: bool, beyond: bool, move: bool) -> None:
-        _set_visible(self.residual_panel.chart, residuals)
-        _set_visible(self.error_panel.chart, errors)
+        set_class(self.residual_panel.chart, "nl-hidden", not residuals)
+        set_class(self.error_panel.chart, "nl-hidden", not errors)
         if not self.sample.classes:
-            _set_visible(self.moved.point, move)
-            _set_visible(self.moved.shift, move)
+            set_class(self.moved.point, "nl-hidden", not move)
+            set_class(self.moved.shift, "nl-hidden", not move)
             if not move:
                 self.moved.handles.clear()
         if beyond != self._is_beyond:
@@ -149,10 +149,6 @@ class PolynomialExplorer(Dashboard):
         if self.controls["move"].value:
             with self.holding():
                 self.moved.choose_nearest(x, y)
-
-
-def _set_visible(widget: DOMWidget, is_visible: bool) -> None:
-    (widget.remove_class if is_visible else widget.add_class)("nl-hidden")
 
 
 def _side_by_side(*fits: Any) -> str:

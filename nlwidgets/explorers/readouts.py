@@ -18,6 +18,11 @@ def equation(fit: Fit) -> Markup:
     return paragraph(Markup(fit.textbook.write(HTML, 5)), "equation")
 
 
+def quality(fit: LinearFit) -> dict[str, float]:
+    """How well a fit follows its rows, for a readout that counts the parameters its own way."""
+    return {"deviance": fit.deviance} if fit.classes else {"R²": fit.r_squared, "σ": fit.sigma}
+
+
 def fit_facts(fit: Fit) -> Markup:
     """The size of a fit and how well it follows its training rows."""
     values: dict[str, object] = {"rows": fit.n}

@@ -38,7 +38,7 @@ class RegionView:
 
     def grid(self, fit: Fit) -> Points:
         """The centre of every cell, row by row from the bottom, with other predictors at their typical values."""
-        held = {name: fit.typical(name) for name in fit.model.predictors if name not in (self.x, self.y)}
+        held = fit.held_values(self.x, self.y)
         self.notes = held_notes(fit, held)
         across, up = (values.ravel() for values in np.meshgrid(*self.axes))
         return {name: np.full(len(up), value) for name, value in held.items()} | {self.x: across, self.y: up}

@@ -22,7 +22,7 @@ from ..controls.knot_picker import KnotPicker
 from ..controls.sliders import Choice, DegreeSlider, Switch
 from .curve_view import CurveView
 from .dashboard import Dashboard
-from .readouts import equation
+from .readouts import equation, quality
 
 _BASES = {"truncated powers": "truncated", "B-splines": "bspline"}
 _TABLE_CHARACTERS = 35
@@ -79,9 +79,8 @@ class SplineExplorer(Dashboard):
         names, columns, coefficients = _basis(fit, basis, np.concatenate([grid, self._table_x]))
         self._draw_basis(grid, columns[: len(grid)], coefficients if scaled else None, basis)
         yield equation(fit)
-        quality = {"deviance": fit.deviance} if fit.classes else {"R²": fit.r_squared, "σ": fit.sigma}
         counts = {"parameters, with the intercept": fit.n_parameters, "df, without it": fit.n_parameters - 1}
-        yield facts({"knots": len(fit.knots), **counts, **quality})
+        yield facts({"knots": len(fit.knots), **counts, **quality(fit)})
         swatch = '<span style="color:{}">▬</span> {}'
         rows = [
             [Markup(swatch.format(colour_of(index), name)), *values]

@@ -117,7 +117,7 @@ class ValidationExplorer(Dashboard):
         """Draw the fold and the fit without it, and return that fit's score on it."""
         fit, rows = self.model.fit_sample(self.train.take(np.flatnonzero(~held))), self.train.take(np.flatnonzero(held))
         grid = self.view.grid
-        points = {name: np.full(len(grid), self.fit.typical(name)) for name in self.model.predictors}
+        points = {name: np.full(len(grid), value) for name, value in self.fit.held_values(self.view.x).items()}
         if len(self.sample.classes) <= 2:
             self.fold_line.show(Path(grid, trace(fit, points | {self.view.x: grid}, None)[0], ORANGE))
             self.view.chart.set_legend(Key("fit to all folds", FIT), Key(f"without fold {fold}", ORANGE, "dashed"))

@@ -1,6 +1,5 @@
 """From a data set or a file to an explorer, and the code for it, without typing any."""
 
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -14,7 +13,7 @@ from ..charts.markup import Markup, facts, paragraph, show
 from ..charts.style import stylesheet
 from ..compute.columns import find_column
 from ..compute.errors import InputError
-from ..compute.notes import FitWarning
+from ..compute.notes import gathering_notes
 from ..controls.sliders import Choice
 from .data_chooser import DataChooser
 
@@ -90,10 +89,9 @@ class Workbench(Owner, VBox):
 
     def _load(self, x: str | None = None, y: str | None = None) -> None:
         self.data, self._about = None, ""
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", FitWarning)
+        with gathering_notes() as warned:
             self.data, self._reading = self.chooser.read()
-        notes = [paragraph(str(warning.message), "note") for warning in caught if warning.category is FitWarning]
+        notes = [paragraph(note, "note") for note in warned]
         self._about = Markup(facts({"rows": len(self.data), "columns": self.data.shape[1]}) + "".join(notes))
         names = list(map(str, self.data.columns))
         varied = [name for name in names if find_column(self.data, name).nunique() > 1]

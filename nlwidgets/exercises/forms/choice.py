@@ -7,7 +7,7 @@ from typing import Any
 
 from ipywidgets import Button, HBox, HTMLMath
 
-from ..card import set_class
+from ...charts.style import set_class
 from ..judging.verdict import Unreadable
 from ..prose import prose
 from .form import Form

@@ -6,8 +6,7 @@ from typing import Any
 from ipywidgets import Text, VBox, Widget
 
 from ...charts.lifetime import Owner
-from ...charts.style import plain_label
-from ..card import set_class
+from ...charts.style import plain_label, set_class
 from ..judging.verdict import is_blank
 
 
