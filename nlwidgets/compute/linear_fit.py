@@ -122,9 +122,10 @@ class LinearFit(BandedFit):
         columns = {"estimate": estimate, "std_error": error, "statistic": statistic, "p_value": 2 * tail}
         return pd.DataFrame(columns, index=names)
 
-    def equation(self, digits: int = 6) -> Equation:
-        """The fitted equation, to `digits` significant digits; a notebook typesets it."""
-        return self.textbook.equation(whole_number("digits", digits, 1, 17))
+    def equation(self, digits: int | None = None) -> Equation:
+        """The fitted equation, which a notebook typesets. Six significant `digits`, or more if its terms cancel."""
+        digits = max(self.textbook.digits_needed, 6) if digits is None else whole_number("digits", digits, 1, 17)
+        return self.textbook.equation(digits)
 
     def basis_table(self, new: Table) -> pd.DataFrame:
         """The textbook's columns at the rows of `new`, with the knots that this fit learned."""

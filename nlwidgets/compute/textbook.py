@@ -14,7 +14,10 @@ from .design import design_matrix, places
 from .engine import Solution
 from .notation import HTML, LATEX, TEXT, Equation, Notation
 from .sample import Sample
-from .symbols import Label, NaturalCubic, Power, write_label
+from .symbols import Label, NaturalCubic, Power, evaluate_labels, write_label
+
+_LOGIT_RANGE = 5
+_FLOAT_DIGITS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +66,19 @@ class TextbookForm:
     def estimates(self) -> Floats:
         return self.matrix @ self.solution.coefficients
 
+    @cached_property
+    def digits_needed(self) -> int:
+        """Digits with which rounding the coefficients moves no prediction by 1% of the response's range.
+
+        With x far from 0, as years are, huge terms cancel, and an equation with the usual few is far from the fit.
+        """
+        points = self.sample.points
+        ends = [row for values in points.values() for row in (values.argmin(), values.argmax())]
+        columns = evaluate_labels(self.labels, {name: values[ends] for name, values in points.items()})
+        total = np.nansum(np.abs(columns * self.estimates), axis=1).max()
+        reach = _LOGIT_RANGE if self.sample.classes else np.ptp(self.sample.y)
+        return int(np.ceil(np.log10(np.clip(500 * total / reach, 10, 10.0 ** (_FLOAT_DIGITS + 1))))) if reach else 1
+
     def write(self, style: Notation, digits: int) -> str:
         """The equation in one notation."""
         terms = [
@@ -78,7 +94,10 @@ class TextbookForm:
         else:
             left = style.hat(response)
         natural = {(s.x, s.last): s for label in self.labels for s in label if isinstance(s, NaturalCubic)}
-        return style.lines(left, parts, [symbol.definition(style) for symbol in natural.values()])
+        remarks = [f"{name} is in days since 1970" for name, column in self.sample.columns.items() if column.is_date]
+        if self.digits_needed > _FLOAT_DIGITS:
+            remarks.append("the terms cancel too closely to calculate with: centre the predictors first")
+        return style.lines(left, parts, [*(s.definition(style) for s in natural.values()), *map(style.name, remarks)])
 
     def equation(self, digits: int) -> Equation:
         return Equation.of(*(self.write(style, digits) for style in (TEXT, HTML, LATEX)))

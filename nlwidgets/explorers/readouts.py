@@ -15,7 +15,7 @@ def equation(fit: Fit) -> Markup:
     """The fitted equation, if the fit has one of readable length."""
     if not isinstance(fit, LinearFit) or len(fit.textbook.labels) > _LONGEST_EQUATION:
         return Markup()
-    return paragraph(Markup(fit.textbook.write(HTML, 5)), "equation")
+    return paragraph(Markup(fit.textbook.write(HTML, max(fit.textbook.digits_needed, 5))), "equation")
 
 
 def quality(fit: LinearFit) -> dict[str, float]:

@@ -40,6 +40,19 @@ def test_years_as_x():
     assert fit.deviance == approx(22.471085, abs=5e-7)
 
 
+@pytest.mark.parametrize("degree", [1, 2, 3, 4])
+def test_the_equation_as_printed_gives_the_fit_on_years(degree):
+    years = np.arange(2000.0, 2012)
+    fit = nl.Polynomial("x", degree).fit({"x": years, "y": [*D["y"], 12, 10]}, "y")
+    terms = fit.equation().partition("= ")[2].replace("- ", "-").replace("+ ", "").split()
+    printed = [float(term.partition("·")[0]) for term in terms]
+    assert np.polyval(printed[::-1], years) == approx(fit.fitted, abs=0.12)
+
+
+def test_an_equation_says_when_no_digits_would_do():
+    assert "cancel" in nl.Polynomial("x", 6).fit({"x": range(2000, 2010), "y": D["y"]}, "y").equation()
+
+
 def test_nist_filip(downloaded_data):
     if not (downloaded_data / "filip.csv").exists():
         pytest.skip("needs NIST's filip.csv and filip_certified.csv in the folder that NLWIDGETS_DATA names")
