@@ -19,6 +19,7 @@ class Span:
     low: float
     high: float
     ticks: Mapping[float, str] | None = None
+    is_date: bool = False
 
     @property
     def width(self) -> float:
@@ -48,9 +49,8 @@ class Span:
             return span
         places = span.low + span.width * np.array([0.12, 0.37, 0.63, 0.88])
         places = places.round(0 if span.width > 8 else 4)
-        return cls(
-            span.label, span.low, span.high, {p: column.label(p).replace("T", " ")[:16] for p in places.tolist()}
-        )
+        ticks = {place: column.label(place).replace("T", " ")[:16] for place in places.tolist()}
+        return cls(span.label, span.low, span.high, ticks, is_date=True)
 
 
 def round_step(width: float, steps: int = 200) -> float:

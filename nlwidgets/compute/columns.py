@@ -60,7 +60,7 @@ class Column:
         if self.labels is not None and value in self.labels:
             return self.labels[value]
         if self.is_date:
-            return pd.Timestamp(round(value * 86_400), unit="s").isoformat().removesuffix("T00:00:00")
+            return date_text(value)
         return int(value) if float(value).is_integer() else float(value)
 
     def typical(self) -> float:
@@ -91,6 +91,11 @@ class Column:
                 f"It knows {listed(codes)}."
             )
         return np.array([codes.get(name, np.nan) for name in names], dtype=float)[position]
+
+
+def date_text(days: float) -> str:
+    """Days since 1970 in ISO spelling, with the time unless it is midnight."""
+    return str(np.datetime64(round(days * 86_400), "s")).removesuffix("T00:00:00")
 
 
 def as_number(argument: str, value: Any) -> float:

@@ -7,18 +7,19 @@ from typing import Any
 
 import numpy as np
 import traitlets
-from ipywidgets import HTML, BoundedIntText, Button, FloatText, HBox, Layout, ValueWidget, VBox
+from ipywidgets import HTML, BoundedIntText, Button, HBox, Layout, ValueWidget, VBox
 
 from ..charts.chart import Chart
 from ..charts.layers import Path
 from ..charts.lifetime import Owner
 from ..charts.markup import show
 from ..charts.palette import DATA
-from ..charts.span import Span, round_step, snap
+from ..charts.span import Span, snap
 from ..charts.style import stylesheet
 from ..compute.columns import Column, read_column
 from ..compute.knots import quantile_knots, read_knots, value_range
 from ..compute.limits import MAX_KNOTS, whole_number
+from .date_box import place_box, place_step
 from .rules import Rules
 
 _HINT = "Drag a ▲ to move a knot, click it to remove it, or click the chart to add one."
@@ -47,11 +48,11 @@ class KnotPicker(Owner, ValueWidget, VBox):
         self.x = column.numbers()[np.isfinite(column.values)]
         self.name = column.name
         self.low, self.high = value_range(self.name, self.x)
-        self.step = round_step(self.high - self.low)
+        self._is_date, self.step = column.is_date, place_step(self.high - self.low, column.is_date)
         start = read_knots("knots", self._quantiles(3) if value is None else value)
         self.max_knots = max(whole_number("max_knots", max_knots, 1, MAX_KNOTS), len(start))
         self._layout = Layout()
-        self._pairs: list[tuple[FloatText, Button]] = []
+        self._pairs: list[tuple[ValueWidget, Button]] = []
         self._rules: list[Rules] = []
         self._is_showing = False
         self._drag: tuple[Any, tuple[float, ...]] | None = None
@@ -138,12 +139,12 @@ class KnotPicker(Owner, ValueWidget, VBox):
         """Every box is made beforehand, so that moving the mouse never creates a widget."""
         for index in range(len(self._pairs), count):
             box_style, button_style = ({"style": w.style} for w in self._pairs[0]) if self._pairs else ({}, {})
-            box = FloatText(
-                step=self.step,
+            box = place_box(
+                self._is_date,
+                self.step,
                 description=f"{index + 1}",
                 tooltip=f"Position of knot {index + 1}",
                 layout=self._layout,
-                _dom_classes=["nl-number"],
                 **box_style,
             )
             button = Button(

@@ -8,18 +8,19 @@ from ipywidgets import HBox, ValueWidget
 
 from ..charts.chart import Chart
 from ..charts.lifetime import Owner
-from ..charts.span import Span, round_step, snap
+from ..charts.span import Span, snap
 from ..compute.columns import as_number
 from ..compute.errors import InputError
+from .date_box import place_step
 from .rules import Rules
 from .sliders import NumberSlider
 
 
 class PositionSlider(NumberSlider):
-    """One x, in about `steps` round steps from `low` to `high`. After `attach` it is also a line to drag on a chart."""
+    """One x, in round steps from `low` to `high`. After `attach` it is also a line to drag on a chart."""
 
-    def __init__(self, value: Any, low: float, high: float, description: str = "x", steps: int = 200) -> None:
-        step = round_step(high - low, steps)
+    def __init__(self, value: Any, low: float, high: float, description: str = "x", is_date: bool = False) -> None:
+        self.is_date, step = is_date, place_step(high - low, is_date)
         first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
         start = snap((low + high) / 2, step) if value is None else as_number(description, value)
         super().__init__(start, snap(first * step, step), snap(last * step, step), step, description)
@@ -40,7 +41,7 @@ class PointPicker(Owner, ValueWidget, HBox):
         start = (None, None) if value is None else _pair(value)
         self.description = description
         self.sliders = [
-            PositionSlider(own, span.low, span.high, f"{description} {span.label}".strip())
+            PositionSlider(own, span.low, span.high, f"{description} {span.label}".strip(), span.is_date)
             for own, span in zip(start, (x, y), strict=True)
         ]
         super().__init__(self.sliders, _dom_classes=["nl-row"])

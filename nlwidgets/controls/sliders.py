@@ -12,6 +12,7 @@ from ..charts.lifetime import Owner
 from ..charts.style import plain_label
 from ..compute.columns import as_number
 from ..compute.limits import MAX_DEGREE, MAX_NEIGHBOURS, number_between, one_of, whole_number
+from .date_box import place_box
 
 
 class IntegerSlider(Owner, ipywidgets.IntSlider):
@@ -41,12 +42,13 @@ class NumberSlider(Owner, ipywidgets.ValueWidget, ipywidgets.HBox):
 
     value = traitlets.Any()
     description = traitlets.Unicode()
+    is_date = False
 
     def __init__(self, value: Any, min: float, max: float, step: float, description: str = "") -> None:
         self.min, self.max = float(min), number_between("max", max, min, math.inf)
         self.step = number_between("step", step, 0, math.inf, ends=False)
         self.slider = IntegerSlider(0, 0, int((max - min) / step + 1e-6), readout=False)
-        self.box = ipywidgets.FloatText(step=None, _dom_classes=["nl-number"])
+        self.box = place_box(self.is_date)
         super().__init__([self.slider, self.box], layout=ipywidgets.Layout(flex="none", max_width="100%"))
         self._is_showing = False
         self.observe(self._show, ["value", "description"])

@@ -63,7 +63,9 @@ class NeighbourExplorer(Dashboard):
         self.panels = self._panels(len(controls))
         chart = self.panels[0].chart
         if len(self.x) == 1:
-            controls["query"] = swept = PositionSlider(query, chart.x.low, chart.x.high, f"Query {self.x[0]}")
+            controls["query"] = swept = PositionSlider(
+                query, chart.x.low, chart.x.high, f"Query {self.x[0]}", chart.x.is_date
+            )
         else:
             controls["query"] = PointPicker(chart.x, chart.y, query, "Query")
             swept = controls["query"].sliders[0]

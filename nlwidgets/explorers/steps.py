@@ -44,7 +44,7 @@ class StepsExplorer(Dashboard):
         self.sample = read_sample(data, [column_name("x", x)], y, family)
         picker = KnotPicker(self.sample.columns[x], knots, description="Cuts")
         self.view = view = CurveView(self.sample, x)
-        slider = PositionSlider(at, view.low, view.high, "Predict at")
+        slider = PositionSlider(at, view.low, view.high, "Predict at", view.chart.x.is_date)
         self.guide = view.chart.paths(1.5)
         picker.attach(view.chart)
         self.query = CurveHandles(view.chart, [slider])

@@ -51,6 +51,26 @@ def test_drag_past_another_add_remove_and_type(run):
     notebook.until("e.model == nl.Spline('age', [25, 40, 60])")
 
 
+def test_cuts_along_dates_are_read_and_typed_as_dates(run):
+    notebook = run(
+        """import numpy as np, pandas as pd
+days = pd.DataFrame({'day': pd.date_range('2024-01-01', periods=91), 'sales': np.arange(91.0)})
+e = nl.StepsExplorer(days, x='day', y='sales', knots=['2024-02-01'], at='2024-03-15')
+e"""
+    )
+    at, cut = (notebook.page.locator(".nl-date input").nth(index) for index in (0, 1))
+    expect(at).to_have_value("2024-03-15")
+    notebook.drag(notebook.pixel(CHART, 19754), notebook.pixel(CHART, 19763.4))
+    expect(cut).to_have_value("2024-02-10")
+    cut.fill("2024-03-01")
+    cut.press("Enter")
+    notebook.until("e.prediction == 75")
+    cut.fill("1/2/24")
+    cut.press("Enter")
+    expect(cut).to_have_value("2024-03-01")
+    expect(notebook.page.locator(".nl-misread")).to_have_count(1)
+
+
 def test_a_slow_fit_settles_within_two_updates_of_letting_go(run):
     notebook = run(
         """import time
