@@ -192,6 +192,14 @@ def regions_for_30_k(n, seed):
     return _regions(n, seed, range(1, 31))
 
 
+def knn_in_20_dimensions(n, seed):
+    table = pd.DataFrame(np.random.default_rng(seed).normal(size=(n + 1_000, 21))).add_prefix("x")
+    names = list(table)[1:]
+    data, new = table[:n], table[names][n:]
+    peer = Peer("scikit-learn", lambda: KNeighborsRegressor().fit(data[names], data["x0"]).predict(new))
+    return Job(data, new, lambda: nl.KNN(names).fit(data, "x0").predict(new), [peer])
+
+
 def smoothing_spline(n, seed):
     data = nl.datasets.simulated_curve("bump", n, seed=seed).sort_values("x")[["x", "y"]]
     new, mixed = pd.DataFrame({"x": np.linspace(0.01, 0.99, 200)}), data.sample(frac=1, random_state=0)
@@ -209,7 +217,9 @@ def smoothing_spline(n, seed):
 
 
 def _curve(n, seed):
-    return nl.datasets.simulated_curve(n=n, seed=seed)[["x", "y"]], pd.DataFrame({"x": np.linspace(0.01, 0.99, 200)})
+    data = nl.datasets.simulated_curve(n=n, seed=seed)[["x", "y"]]
+    inside = np.linspace(data["x"].min(), data["x"].max(), 202)[1:-1]  # Beyond the data, loess gives NA.
+    return data, pd.DataFrame({"x": inside})
 
 
 def local_lines(n, seed):
@@ -266,6 +276,7 @@ JOBS = {
     "K = 3 to 15 by 10 × 10 CV": (k_by_cv, (67, 670, 3_000)),
     "KNN regions, 200 × 200, one K": (regions_for_one_k, (299, 2_990, 100_000)),
     "KNN regions, K = 1 to 30": (regions_for_30_k, (299, 2_990, 100_000)),
+    "KNN at 1,000 points, 20 predictors": (knn_in_20_dimensions, (300, 3_000, 100_000)),
     "Smoothing spline, smoothness chosen": (smoothing_spline, (100, 3_000, 30_000, 100_000)),
     "Local lines at 200 points": (local_lines, (3_000, 30_000, 100_000)),
     "Local quadratics with errors": (local_with_errors, (300, 3_000)),

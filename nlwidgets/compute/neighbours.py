@@ -1,13 +1,14 @@
 """Find the nearest training points. Rows at the same place are pooled into one site."""
 
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.spatial import cKDTree
 
 from .arrays import Floats, Integers
 from .errors import InputError
+from .scan import beats_a_tree, scan
 
 _QUERIES_PER_TILE = 25
 _TILE_BLOCK = 100_000
@@ -42,8 +43,10 @@ class Sites:
         return np.bincount(self.of_row, values)
 
     @cached_property
-    def _tree(self) -> Any:
-        return cKDTree(self.coordinates, balanced_tree=False, compact_nodes=False)
+    def _finder(self) -> Callable[..., tuple[Floats, Integers]]:
+        if beats_a_tree(self.coordinates, self.p):
+            return partial(scan, self.coordinates)
+        return cKDTree(self.coordinates, balanced_tree=False, compact_nodes=False).query
 
     def nearest(self, queries: Floats, depth: int) -> tuple[Floats, Integers]:
         """Distances to the `depth` nearest sites, and those sites: each depth × queries."""
@@ -59,7 +62,7 @@ class Sites:
         return np.maximum(x - rows[first], rows[first + k - 1] - x)
 
     def _search(self, queries: Floats, depth: int) -> tuple[Floats, Integers]:
-        distance, site = self._tree.query(queries, k=depth, p=self.p)
+        distance, site = self._finder(queries, depth, p=self.p)
         if np.isinf(distance).any():
             raise InputError(f"Distances overflow with p={self.p:g}. Use scale=True or a smaller p.")
         return distance.reshape(-1, depth), site.reshape(-1, depth)

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 from scipy.interpolate import make_smoothing_spline
+from scipy.spatial.distance import cdist
 from sklearn import metrics
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
@@ -45,6 +46,20 @@ def test_knn_on_a_fine_grid_for_many_k(p, rows):
     for k in table:
         theirs = KNeighborsRegressor(k, p=p).fit(data[["x1", "x2"]], data["noise1"]).predict(grid)
         np.testing.assert_allclose(table[k], theirs, atol=1e-12)
+
+
+@pytest.mark.parametrize("p", [1, 2])
+@pytest.mark.parametrize("rows", [12, 701])
+@pytest.mark.parametrize("kind", ["normal", "zeros and ones", "two tight clusters"])
+def test_knn_in_many_dimensions_keeps_ties_and_digits(p, rows, kind):
+    generator = np.random.default_rng(rows)
+    x = generator.normal(size=(rows + 60, 14))
+    x = {"normal": x, "zeros and ones": 1.0 * (x > 0), "two tight clusters": 1e-5 * x + (x[:, :1] > 0)}[kind]
+    table, y = pd.DataFrame(x).add_prefix("x"), generator.normal(size=rows)
+    distance = cdist(x[rows:], x[:rows], "minkowski", p=p)
+    is_near = distance <= np.sort(distance)[:, [6]]
+    ours = nl.KNN(list(table), 7, p).fit(table[:rows], y).predict(table[rows:])
+    assert ours == approx(is_near @ y / is_near.sum(axis=1))
 
 
 @pytest.mark.parametrize("span", [0.05, 0.3, 1.0])
