@@ -216,6 +216,12 @@ def smoothing_spline(n, seed):
     )
 
 
+def smoothing_spline_of_given_df(n, seed):
+    data, new = _curve(n, seed)
+    peer = Peer("R smooth.spline", "predict(smooth.spline(d$x, d$y, df = 9), new$x)$y", 0.01)
+    return Job(data, new, lambda: nl.SmoothingSpline("x", df=8).fit(data, "y").predict(new), [peer])
+
+
 def _curve(n, seed):
     data = nl.datasets.simulated_curve(n=n, seed=seed)[["x", "y"]]
     inside = np.linspace(data["x"].min(), data["x"].max(), 202)[1:-1]  # Beyond the data, loess gives NA.
@@ -278,6 +284,7 @@ JOBS = {
     "KNN regions, K = 1 to 30": (regions_for_30_k, (299, 2_990, 100_000)),
     "KNN at 1,000 points, 20 predictors": (knn_in_20_dimensions, (300, 3_000, 100_000)),
     "Smoothing spline, smoothness chosen": (smoothing_spline, (100, 3_000, 30_000, 100_000)),
+    "Smoothing spline of 8 df": (smoothing_spline_of_given_df, (300, 3_000, 100_000)),
     "Local lines at 200 points": (local_lines, (3_000, 30_000, 100_000)),
     "Local quadratics with errors": (local_with_errors, (300, 3_000)),
     "GAM, two smooths and a factor": (gam, (3_000, 30_000, 100_000)),
