@@ -60,12 +60,13 @@ class Basis(ABC):
 
 @dataclass(frozen=True, eq=False)
 class Penalty:
-    """The roughness of a term is the squared length of `root @ coefficients`.
+    """With coefficients `straight @ a + curves @ b`, the roughness of a term is the squared length of b.
 
     Its weight is `lam`, or the one that gives `df`, or else the best by `criterion`.
     """
 
-    root: Floats
+    straight: Floats
+    curves: Floats
     df: float | None
     lam: float | None
     criterion: str

@@ -102,35 +102,38 @@ class BandedDesign(Design):
     """One spline. A row touches only its own piece, so the cost does not grow with the knots."""
 
     def __init__(self, pieces: Pieces, x: Floats) -> None:
-        count, size, functions = pieces.series.shape
-        self.n, self.width = len(x), functions + 1
-        self.series = np.zeros((count, size, self.width))
-        self.series[:, 0, 0] = 1
-        self.series[:, :, 1:] = pieces.series
+        self.pieces, self.x, self.n, self.width = pieces, x, len(x), pieces.width + 1
         piece = pieces.locate(x)
         self.order = np.argsort(piece.astype(np.int16), kind="stable")
-        self.piece = piece.take(self.order)
-        self.local = pieces.local(x.take(self.order), self.piece)
-        bounds = np.searchsorted(self.piece, np.arange(count + 1)).tolist()
+        piece = piece.take(self.order)
+        self.local = pieces.local(x.take(self.order), piece)
+        bounds = np.searchsorted(piece, np.arange(len(pieces.series) + 1)).tolist()
         self.runs = list(map(slice, bounds, bounds[1:]))
-        self.pieces, self.x = Pieces(pieces.edges, self.series), x
 
     def times(self, coefficients: Floats) -> Floats:
+        weights = coefficients + coefficients[0]  # The intercept is the sum of all the functions.
+        weights[0] = coefficients[0]
+        curves = (self.pieces.series @ weights[self.pieces.active, None])[:, :, 0]
         result = np.empty(self.n)
-        parts = [curve @ self.local[:, run] for curve, run in zip(self.series @ coefficients, self.runs, strict=True)]
+        parts = [curve @ self.local[:, run] for curve, run in zip(curves, self.runs, strict=True)]
         result[self.order] = np.concatenate(parts)
         return result
 
     def rows(self, block: slice) -> Floats:
-        return self.pieces.at(self.x[block])
+        return np.insert(self.pieces.at(self.x[block]), 0, 1, axis=1)
 
     def cross_products(self, y: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
         right = np.vstack([self.local, y.take(self.order)])
         if weights is not None:
             right *= weights.take(self.order)
-        sums = np.array([self.local[:, run] @ right[:, run].T for run in self.runs])
-        flat = self.series.reshape(-1, self.width)
-        return flat.T @ (sums[:, :, :-1] @ self.series).reshape(flat.shape), sums[:, :, -1].ravel() @ flat
+        series, active, width = self.pieces.series, self.pieces.active, self.width
+        sums = series.swapaxes(1, 2) @ np.array([self.local[:, run] @ right[:, run].T for run in self.runs])
+        cells = active[:, :, None] * width + active[:, None]
+        gram = np.bincount(cells.ravel(), (sums[:, :, :-1] @ series).ravel()).reshape(width, width)
+        moments = np.bincount(active.ravel(), sums[:, :, -1].ravel())
+        gram[0], moments[0] = gram.sum(axis=0), moments.sum()
+        gram[:, 0] = gram.sum(axis=1)
+        return gram, moments
 
 
 def design_matrix(bases: Sequence[Basis], points: Points, x: str = "", order: int = 0) -> Floats:

@@ -8,8 +8,8 @@ from scipy.linalg import lapack
 
 from .arrays import Floats
 from .bases import Penalty
-from .design import RANK_TOLERANCE, Design, Triangle, upper_factor
-from .smoothness import Ridge, choose_weights, with_ridge_rows
+from .design import RANK_TOLERANCE, Design, Triangle
+from .smoothness import Ridge, choose_weights, ridge_diagonal, ridge_factor
 
 _MAX_ITERATIONS = 200
 _CHOOSING_ITERATIONS = 40
@@ -28,6 +28,7 @@ class Solution:
     n_parameters: float
     smooth_df: tuple[float, ...]
     smooth_weights: tuple[float, ...]
+    smooth_roughness: tuple[float, ...]
     separated: bool
 
     def determined(self, rows: Floats) -> Floats:
@@ -50,62 +51,46 @@ class _Coordinates:
         if triangle.inverse is not None and not penalties:
             return
         plain = np.ones(size, dtype=bool)
-        straight, wiggly = [], []
-        for place, penalty in penalties:
+        for place, _ in penalties:
             plain[place] = False
-            line, curves = _split_by_penalty(penalty.root)
-            embed = np.eye(size)[:, place]
-            straight.append(embed @ line)
-            wiggly.append(embed @ curves)
-        free = np.hstack([np.eye(size)[:, plain], *straight])
+        straight = [_embedded(penalty.straight, place, size) for place, penalty in penalties]
+        free = np.hstack([np.arange(size)[:, None] == np.flatnonzero(plain), *straight], dtype=float)
         if triangle.inverse is None:
             _, values, directions = np.linalg.svd(triangle.factor @ free, full_matrices=False)
             if (lost := values <= RANK_TOLERANCE * values[0]).any():
                 free, self.undetermined = free @ directions[~lost].T, free @ directions[lost].T
         start = free.shape[1]
-        for (_, penalty), line, curves in zip(penalties, straight, wiggly, strict=True):
-            self.ridges.append(Ridge(penalty, slice(start, start + curves.shape[1]), line.shape[1]))
-            start += curves.shape[1]
-        self.to_coefficients = np.hstack([free, *wiggly])
+        for _, penalty in penalties:
+            self.ridges.append(Ridge(penalty, slice(start, start := start + penalty.curves.shape[1])))
+        self.to_coefficients = np.hstack([free, *(_embedded(own.curves, place, size) for place, own in penalties)])
 
-    def system(self, triangle: Triangle) -> Floats:
-        factor = triangle.factor if self.to_coefficients is None else triangle.factor @ self.to_coefficients
-        return np.column_stack([factor, triangle.target])
-
-    def choose(self, triangle: Triangle, n: int | None, start: Floats | None = None) -> Floats:
-        if not self.ridges:
-            return np.empty(0)
-        return choose_weights(self.system(triangle), triangle.rest, self.ridges, n, start)
-
-    def solve(self, triangle: Triangle, weights: Floats) -> tuple[Floats, Floats]:
-        """The estimates and their covariance's root, both in these coordinates."""
+    def solve(
+        self, triangle: Triangle, n: int | None, start: Floats | None = None, choose: bool = True
+    ) -> tuple[Floats, Floats, Floats]:
+        """The estimates and their covariance's root, both in these coordinates, and the penalties' weights."""
         if self.to_coefficients is None and triangle.inverse is not None:
-            return triangle.inverse @ triangle.target, triangle.inverse
-        whole = upper_factor(with_ridge_rows(self.system(triangle), self.ridges, weights))
+            return triangle.inverse @ triangle.target, triangle.inverse, np.empty(0)
+        factor = triangle.factor if self.to_coefficients is None else triangle.factor @ self.to_coefficients
+        system = np.column_stack([factor, triangle.target])
+        weights = choose_weights(system, triangle.rest, self.ridges, n, start) if choose or start is None else start
+        whole = ridge_factor(system, ridge_diagonal(system, self.ridges, weights))
         root, _ = lapack.dtrtri(whole[:-1, :-1])
-        return lapack.dtrtrs(whole[:-1, :-1], whole[:-1, -1])[0], root
+        return lapack.dtrtrs(whole[:-1, :-1], whole[:-1, -1])[0], root, weights
 
     def back(self, values: Floats) -> Floats:
         return values if self.to_coefficients is None else self.to_coefficients @ values
 
-    def roughness(self, estimates: Floats, weights: Floats) -> float:
-        pairs = zip(self.ridges, weights, strict=True)
-        return sum(weight * (estimates[ridge.place] @ estimates[ridge.place]) for ridge, weight in pairs)
+    def roughness(self, estimates: Floats) -> Floats:
+        return np.array([estimates[ridge.place] @ estimates[ridge.place] for ridge in self.ridges])
 
     def solution(
-        self,
-        coefficients: Floats,
-        root: Floats,
-        weights: Floats,
-        eta: Floats,
-        deviance: float,
-        separated: bool,
+        self, estimates: Floats, root: Floats, weights: Floats, eta: Floats, deviance: float, separated: bool
     ) -> Solution:
         pairs = list(zip(self.ridges, weights, strict=True))
         spent = [float(weight * np.square(root[ridge.place]).sum()) for ridge, weight in pairs]
         df = [r.free + r.place.stop - r.place.start - lost for r, lost in zip(self.ridges, spent, strict=True)]
         return Solution(
-            coefficients,
+            self.back(estimates),
             self.back(root),
             self.undetermined,
             eta,
@@ -113,29 +98,29 @@ class _Coordinates:
             len(root) - sum(spent),
             tuple(df),
             tuple(weights.tolist()),
+            tuple(self.roughness(estimates).tolist()),
             separated,
         )
 
 
-def _split_by_penalty(root: Floats) -> tuple[Floats, Floats]:
-    """Coefficient vectors that cost nothing, and ones that each cost 1."""
-    lengths = np.linalg.norm(root, axis=1)
-    q, r = np.linalg.qr(root.T / lengths, mode="complete")
-    rank = len(root)
-    return q[:, rank:], q[:, :rank] @ lapack.dtrtri(r[:rank])[0].T / lengths
+def _embedded(vectors: Floats, place: slice, size: int) -> Floats:
+    """A term's coefficient vectors as the whole design's."""
+    whole = np.zeros((size, vectors.shape[1]))
+    whole[place] = vectors
+    return whole
 
 
 def solve_least_squares(design: Design, y: Floats, penalties: Sequence[tuple[slice, Penalty]]) -> Solution:
     centre = y.mean()
     triangle = design.reduce(y - centre)
     coordinates = _Coordinates(triangle, penalties)
-    weights = coordinates.choose(triangle, design.n)
-    estimates, root = coordinates.solve(triangle, weights)
-    coefficients = coordinates.back(estimates)
-    coefficients[0] += centre
-    fitted = design.times(coefficients)
+    estimates, root, weights = coordinates.solve(triangle, design.n)
+    fitted = design.times(coordinates.back(estimates))
+    fitted += centre
     residuals = y - fitted
-    return coordinates.solution(coefficients, root, weights, fitted, residuals @ residuals, False)
+    solution = coordinates.solution(estimates, root, weights, fitted, residuals @ residuals, False)
+    solution.coefficients[0] += centre
+    return solution
 
 
 def _binomial_terms(eta: Floats, sign: Floats) -> tuple[float, Floats, Floats]:
@@ -160,14 +145,12 @@ def solve_logistic(design: Design, y: Floats, penalties: Sequence[tuple[slice, P
         triangle = design.reduce(working, variance)
         # The first step weighs all rows alike, so the rank that it finds is the design's own.
         coordinates = coordinates or _Coordinates(triangle, penalties)
-        if weights is None or iteration < _CHOOSING_ITERATIONS:
-            weights = coordinates.choose(triangle, None, weights)
-        proposal, root = coordinates.solve(triangle, weights)
-        before = np.inf if estimates is None else deviance + coordinates.roughness(estimates, weights)
+        proposal, root, weights = coordinates.solve(triangle, None, weights, iteration < _CHOOSING_ITERATIONS)
+        before = np.inf if estimates is None else deviance + coordinates.roughness(estimates) @ weights
         for _ in range(40):
             new_eta = design.times(coordinates.back(proposal))
             deviance, variance, working = _binomial_terms(new_eta, sign)
-            gain = before - deviance - coordinates.roughness(proposal, weights)
+            gain = before - deviance - coordinates.roughness(proposal) @ weights
             if gain > -1e-10 * (1 + deviance):
                 break
             proposal = (proposal + estimates) / 2
@@ -180,4 +163,4 @@ def solve_logistic(design: Design, y: Floats, penalties: Sequence[tuple[slice, P
             break
     assert coordinates is not None and weights is not None and estimates is not None
     separated = not settled or deviance < 1e-6
-    return coordinates.solution(coordinates.back(estimates), root, weights, eta, deviance, separated)
+    return coordinates.solution(estimates, root, weights, eta, deviance, separated)

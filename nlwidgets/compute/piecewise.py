@@ -5,9 +5,8 @@ to the textbook's basis are each written once.
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from math import factorial
-from typing import Any
 
 import numpy as np
 from numpy.polynomial import legendre
@@ -16,6 +15,8 @@ from scipy.sparse import csr_array
 from .arrays import Floats, Integers, Points
 from .bases import Basis, Textbook
 from .symbols import Between, Label, NaturalCubic, Power, Symbol, Truncated
+
+_FEW_POINTS = 1_500
 
 
 def legendre_rows(u: Floats, degree: int) -> Floats:
@@ -42,15 +43,25 @@ def _taylor_matrices(degree: int) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Pieces:
-    """Several functions of one variable. The first and last pieces continue beyond their `edges`."""
+    """Several functions of one variable. The first and last pieces continue beyond their `edges`.
+
+    Function 0 is left out of every result, for the intercept to supply. With several pieces, they all add up to 1.
+    """
 
     edges: Floats
     series: Floats
-    """Pieces × Legendre degree × functions."""
+    """Pieces × Legendre degree × the few functions that are not zero on the piece."""
+    active: Integers
+    """Which functions those are: pieces × few."""
 
     @property
     def degree(self) -> int:
         return self.series.shape[1] - 1
+
+    @cached_property
+    def width(self) -> int:
+        """The number of functions after the first."""
+        return int(self.active[-1].max())
 
     def locate(self, x: Floats) -> Integers:
         """The piece that holds each x. A point on a knot belongs to the piece on its right."""
@@ -73,30 +84,33 @@ class Pieces:
             return np.zeros_like(rows)
         return _taylor_matrices(self.degree)[order] @ rows * (factorial(order) * stretch**order) if order else rows
 
-    def banded(self, local: Floats, piece: Integers) -> Any:
-        """`local` spread over a sparse matrix with a column for each piece and degree."""
-        pieces, size, _ = self.series.shape
-        places = np.arange(pieces * size, dtype=np.int32).reshape(pieces, size).take(piece, axis=0)
-        starts = np.arange(0, places.size + 1, size, dtype=np.int32)
-        return csr_array((local.T.ravel(), places.ravel(), starts), shape=(len(piece), pieces * size))
-
     def at(self, x: Floats, piece: Integers | None = None, order: int = 0) -> Floats:
         """Points × functions, or their `order`-th derivatives, from the given pieces if not each point's own."""
-        pieces, size, functions = self.series.shape
+        pieces, size, few = self.series.shape
         if pieces == 1:
-            return (self.series[0].T @ self.local(x, 0, order)).T
+            return (self.series[0, :, 1:].T @ self.local(x, 0, order)).T
         piece = self.locate(x) if piece is None else piece
         local = self.local(x, piece, order)
-        if local.size * functions < 20_000:
-            return np.einsum("kn,nkf->nf", local, self.series[piece])
-        return self.banded(local, piece) @ self.series.reshape(pieces * size, functions)
+        if len(x) < _FEW_POINTS:
+            return self._spread(np.einsum("kn,nkf->nf", local, self.series.take(piece, axis=0)), piece)
+        places = np.arange(pieces * size, dtype=np.int32).reshape(pieces, size).take(piece, axis=0)
+        starts = np.arange(0, places.size + 1, size, dtype=np.int32)
+        banded = csr_array((local.T.ravel(), places.ravel(), starts), shape=(len(x), pieces * size))
+        return self._spread(banded @ self.series.reshape(-1, few), piece)
 
     def taylor(self, x: Floats, piece: Integers) -> Floats:
         """Taylor coefficients of the given pieces about the points: points × power × functions."""
         stretch = (2 / np.diff(self.edges)).take(piece)
         local = _taylor_matrices(self.degree) @ self.local(x, piece)
-        local *= stretch ** np.arange(self.degree + 1)[:, None, None]
-        return local.transpose(2, 0, 1) @ self.series[piece]
+        local *= stretch ** np.arange(size := self.degree + 1)[:, None, None]
+        values = local.transpose(2, 0, 1) @ self.series[piece]
+        return self._spread(values.reshape(len(x) * size, -1), piece.repeat(size)).reshape(len(x), size, -1)
+
+    def _spread(self, values: Floats, piece: Integers) -> Floats:
+        """From a column for each active function of a point's piece to a column for each function."""
+        table = np.zeros((self.width + 1, len(piece)))
+        table.ravel()[(self.active * len(piece)).take(piece, axis=0) + np.arange(len(piece))[:, None]] = values
+        return table[1:].T
 
 
 @dataclass(eq=False)
@@ -115,7 +129,7 @@ class PiecewiseBasis(Basis):
 
     @property
     def width(self) -> int:
-        return self.pieces.series.shape[2]
+        return self.pieces.width
 
     def columns(self, points: Points) -> Floats:
         return self.pieces.at(points[self.x])

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import lapack
 
 from .additive import KnotBudget, Term
 from .arrays import Floats
@@ -12,7 +13,7 @@ from .columns import Column
 from .errors import InputError
 from .knots import value_range
 from .limits import MAX_KNOTS, number_between, one_of
-from .piecewise import Pieces, PiecewiseBasis
+from .piecewise import PiecewiseBasis
 from .splines import natural_symbols
 
 # Values of x this close, as a share of their range, share a knot.
@@ -76,10 +77,9 @@ class SmoothingSpline(Term):
             count = min(int(count * max(self.df or 0, 5) / 3), 2 * MAX_KNOTS)
         is_thinned = len(distinct) > max(budget.exact_up_to, 2 * count)
         edges = _spread_knots(distinct, count) if is_thinned else distinct
-        pieces = natural_pieces(edges)
-        penalty = Penalty(_curvature_root(pieces), self.df, self.lam, self.criterion)
+        penalty = Penalty(*_line_and_curves(edges), self.df, self.lam, self.criterion)
         inner = tuple(edges[1:-1].tolist())
-        return _SmoothBasis(f"s({self.x})", self.x, pieces, [], inner, (), penalty, is_thinned)
+        return _SmoothBasis(f"s({self.x})", self.x, natural_pieces(edges), [], inner, (), penalty, is_thinned)
 
 
 def _spread_knots(distinct: Floats, count: int) -> Floats:
@@ -89,13 +89,14 @@ def _spread_knots(distinct: Floats, count: int) -> Floats:
     return distinct[np.unique(np.floor(places + 0.501).astype(int))]
 
 
-def _curvature_root(pieces: Pieces) -> Floats:
-    """A root of ∫f″² over x scaled to [0, 1]. f″ is linear between knots, and 0 at the outer two."""
-    knots = pieces.edges[1:-1]
+def _line_and_curves(knots: Floats) -> tuple[Floats, Floats]:
+    """In `natural_pieces`: a line, and curves whose f″ are orthonormal over x scaled to [0, 1]."""
     reach = knots[-1] - knots[0]
-    widths = np.diff(knots) / reach
-    # f″ is continuous at a knot, so read it from the wider piece, where it is more accurate.
-    wider = np.arange(1, len(widths)) + (widths[1:] > widths[:-1])
-    curvature = pieces.at(knots[1:-1], wider, order=2) * reach**2
-    overlap = np.diag((widths[:-1] + widths[1:]) / 3) + np.diag(widths[1:-1] / 6, -1)
-    return np.linalg.cholesky(overlap).T @ curvature
+    places, widths = (knots - knots[0]) / reach, np.diff(knots) / reach
+    # A line's coefficients are its heights at these means of the knots (Greville's).
+    line = np.append((places[:-2] + places[1:-1] + places[2:]) / 3, 1)
+    # Where f″ is a hat over three knots, the coefficients form a tent, whose slope turns by the hat's area.
+    areas = (widths[:-1] + widths[1:]) / 2
+    tents = np.minimum(line[:-1, None], line) * (1 - np.maximum(line[:-1, None], line)) * areas[:, None]
+    overlap_root, _ = lapack.dpbtrf([areas * (2 / 3), widths[1:] / 6], lower=True)
+    return line[:, None], lapack.dtbtrs(overlap_root, tents, uplo="L")[0].T

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import lapack
 
 from .arrays import Floats
 from .bases import Penalty
-from .design import upper_factor
 
 _MAX_ROUNDS = 50
 _SETTLED_DF = 1e-6
@@ -24,16 +24,24 @@ class Ridge:
 
     penalty: Penalty
     place: slice
-    free: int
-    """How many of the term's functions go unpenalised: for a cubic spline, the line."""
+
+    @property
+    def free(self) -> int:
+        """How many of the term's functions go unpenalised: for a cubic spline, the line."""
+        return self.penalty.straight.shape[1]
 
 
-def with_ridge_rows(system: Floats, ridges: Sequence[Ridge], weights: Floats) -> Floats:
-    """Stack the penalties' roots under `system`, which is [factor | target]."""
+def ridge_diagonal(system: Floats, ridges: Sequence[Ridge], weights: Floats) -> Floats:
+    """The root of the penalty on each column of `system`, which is [factor | target]."""
     diagonal = np.zeros(system.shape[1])
     for ridge, weight in zip(ridges, weights, strict=True):
         diagonal[ridge.place] = np.sqrt(weight)
-    return np.vstack([system, np.diag(diagonal)[diagonal > 0]])
+    return diagonal
+
+
+def ridge_factor(system: Floats, diagonal: Floats) -> Floats:
+    """The R of a QR factorisation of `system` stacked under a diagonal matrix."""
+    return lapack.dtpqrt(0, min(len(diagonal), 16), np.diag(diagonal).T, system, overwrite_a=True)[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +127,7 @@ def choose_weights(
             others_df = df.sum() - df[index] if ridge.penalty.criterion == "gcv" else 0
             log_weight = profile.best(ridge, None if n is None else n - unpenalised - others_df)
             weights[index], df[index] = np.exp(log_weight), profile.df(np.array([log_weight]))[0]
-        if np.abs(df - before).max() < _SETTLED_DF:
+        if np.abs(df - before).max(initial=0) < _SETTLED_DF:
             break
     return weights
 
@@ -128,6 +136,11 @@ def _profile(system: Floats, rest: float, ridges: Sequence[Ridge], weights: Floa
     own = np.arange(system.shape[1])[ridges[index].place]
     order = np.concatenate([np.delete(np.arange(system.shape[1] - 1), own), own, [-1]])
     others = np.where(np.arange(len(ridges)) == index, 0, weights)
-    corner = upper_factor(with_ridge_rows(system, ridges, others)[:, order])[-len(own) - 1 :, -len(own) - 1 :]
-    vectors, values, _ = np.linalg.svd(corner[:-1, :-1])
-    return _Profile(values**2 + 1e-100, (corner[:-1, -1] @ vectors) ** 2, rest + corner[-1, -1] ** 2)
+    diagonal = ridge_diagonal(system, ridges, others)
+    corner = ridge_factor(system[:, order], diagonal[order])[-len(own) - 1 :, -len(own) - 1 :]
+    if ridges[index].penalty.is_chosen:
+        vectors, values, _ = np.linalg.svd(corner[:-1, :-1])
+        signal = (corner[:-1, -1] @ vectors) ** 2
+    else:  # A given df does not depend on the response, and the vectors are most of the work.
+        values, signal = np.linalg.svd(corner[:-1, :-1], compute_uv=False), np.zeros(len(own))
+    return _Profile(values**2 + 1e-100, signal, rest + corner[-1, -1] ** 2)

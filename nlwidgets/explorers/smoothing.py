@@ -126,15 +126,11 @@ def _score(fit: LinearFit) -> float:
 
 
 def _measures(fit: LinearFit) -> dict[str, object]:
-    (basis,) = fit.bases
-    penalty = basis.penalty()
-    assert penalty is not None
-    roughness = float(np.square(penalty.root @ fit.solution.coefficients[1:]).sum())
     return {
         "df": _df(fit),
         "parameters": _df(fit) + 1,
         "λ": Markup(HTML.number(fit.solution.smooth_weights[0], 2)),
-        "roughness": Markup(HTML.number(round(roughness, 8), 2)),
+        "roughness": Markup(HTML.number(round(fit.solution.smooth_roughness[0], 8), 2)),
         "deviance" if fit.classes else "RSS": fit.deviance,
         _score_name(fit): _score(fit),
     }
