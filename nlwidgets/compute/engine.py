@@ -1,18 +1,19 @@
 """The one fitting engine: penalised least squares that reveals rank, in a loop for the binomial."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import lapack
 
 from .arrays import Floats
 from .bases import Penalty
-from .design import RANK_TOLERANCE, Design, Triangle
+from .design import RANK_TOLERANCE, Design, Triangle, upper_factor
 from .smoothness import Ridge, choose_weights, ridge_diagonal, ridge_factor
 
 _MAX_ITERATIONS = 200
 _CHOOSING_ITERATIONS = 40
+_PATIENCE = 20
 _EPS = float(np.finfo(float).eps)
 
 
@@ -140,12 +141,15 @@ def solve_logistic(design: Design, y: Floats, penalties: Sequence[tuple[slice, P
     eta = sign * np.log(3)
     _, variance, working = _binomial_terms(eta, sign)
     coordinates, weights, estimates = None, None, None
-    deviance, stalls = np.inf, 0
+    deviance, stalls, tried = np.inf, 0, []
     for iteration in range(_MAX_ITERATIONS):
         triangle = design.reduce(working, variance)
         # The first step weighs all rows alike, so the rank that it finds is the design's own.
         coordinates = coordinates or _Coordinates(triangle, penalties)
         proposal, root, weights = coordinates.solve(triangle, None, weights, iteration < _CHOOSING_ITERATIONS)
+        tried.append(weights)
+        if iteration == _PATIENCE and _is_cycling(np.array(tried), penalties):
+            return _best_of(tried, design, y, penalties)
         before = np.inf if estimates is None else deviance + coordinates.roughness(estimates) @ weights
         for _ in range(40):
             new_eta = design.times(coordinates.back(proposal))
@@ -164,3 +168,28 @@ def solve_logistic(design: Design, y: Floats, penalties: Sequence[tuple[slice, P
     assert coordinates is not None and weights is not None and estimates is not None
     separated = not settled or deviance < 1e-6
     return coordinates.solution(estimates, root, weights, eta, deviance, separated)
+
+
+def _is_cycling(tried: Floats, penalties: Sequence[tuple[slice, Penalty]]) -> bool:
+    """Whether a weight that the data choose has lately both risen and fallen."""
+    chosen = np.flatnonzero([penalty.is_chosen for _, penalty in penalties])
+    steps = np.diff(np.log(tried[_PATIENCE // 2 :, chosen]), axis=0)
+    return bool(((steps > 0.05).any(axis=0) & (steps < -0.05).any(axis=0)).any())
+
+
+def _best_of(tried: list[Floats], design: Design, y: Floats, penalties: Sequence[tuple[slice, Penalty]]) -> Solution:
+    """Fit with each set of weights held, and judge the fits by the criterion itself: for REML, Laplace's form."""
+
+    def holding(weights: Floats) -> Solution:
+        pairs = zip(penalties, weights.tolist(), strict=True)
+        held = [(place, replace(own, lam=weight) if own.is_chosen else own) for (place, own), weight in pairs]
+        return solve_logistic(design, y, held)
+
+    def score(fit: Solution) -> float:
+        if any(own.criterion == "gcv" for _, own in penalties):
+            return fit.deviance + 2 * fit.n_parameters
+        sizes, weights = [own.curves.shape[1] for _, own in penalties], np.array(fit.smooth_weights)
+        spread = 2 * np.log(np.abs(upper_factor(fit.root).diagonal())).sum()
+        return float(fit.deviance + weights @ fit.smooth_roughness - sizes @ np.log(weights) - spread)
+
+    return min(map(holding, tried), key=score)

@@ -1,5 +1,6 @@
 """Multivariate adaptive regression splines."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -28,7 +29,7 @@ class _Hinges(Basis):
 
     def __post_init__(self) -> None:
         self.title, self.predictors = "hinges", tuple(self.ranges)
-        self.sizes = np.array([np.prod([self.ranges[symbol.x] for symbol in label]) for label in self.labels])
+        self.sizes = np.array([math.prod(self.ranges[symbol.x] for symbol in label) for label in self.labels])
 
     @property
     def width(self) -> int:

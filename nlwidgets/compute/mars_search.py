@@ -158,9 +158,10 @@ class ForwardPass:
         self.targets.append(target := float(new @ self.residual))
         self.residual -= target * new
         along = self.candidates.inner(self.parent_columns * new[:, None])
-        self.state[0] -= along**2
-        self.state[1] -= along * along[:, :1]
-        self.state[2] -= along * target
+        squares, with_line, with_residual, _ = self.state
+        squares -= along * along
+        with_line -= along * along[:, :1]
+        with_residual -= along * target
         self.products.append(product)
         if len(product) < self.degree:
             self._add_parent(product, column)

@@ -317,3 +317,11 @@ def test_an_unseen_level(levels, unseen):
 def test_a_refusal_names_its_cause(attempt, cause):
     with pytest.raises(ValueError, match=cause):
         attempt()
+
+
+def test_a_logistic_smooth_whose_choice_of_smoothness_would_cycle():
+    x = np.linspace(0, 1, 40)
+    y = 2 * np.sin(7 * x) + np.random.default_rng(246).logistic(size=40) > 0
+    fit, reversed_fit = (nl.SmoothingSpline("x").fit({"x": x[::step]}, y[::step]) for step in (1, -1))
+    assert fit.n_parameters == approx(6.93, rel=0.2)  # mgcv's, by REML with k = 30.
+    assert fit.fitted == approx(reversed_fit.fitted[::-1], abs=1e-9)
