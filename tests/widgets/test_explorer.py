@@ -27,7 +27,7 @@ def test_the_spline_explorer_draws_the_direct_fit_at_every_setting(wage):
         assert explorer.model == model
         assert y == approx(fit.predict(x))
         assert explorer.view.lines.mark.y[0, : 2 * len(grid)] == approx(np.r_[band["lower"], band["upper"][::-1]])
-        assert fit.equation(5).html in explorer.readout.value
+        assert fit.equation(max(fit.textbook.digits_needed, 5)).html in explorer.readout.value
 
 
 @pytest.mark.parametrize("natural", [False, True])
