@@ -36,7 +36,7 @@ class Notation:
         return f"predicted {name}"
 
     def lines(self, left: str, terms: list[str], where: Sequence[str] = ()) -> str:
-        return ", where ".join([f"{left} = {' '.join(terms)}", *where])
+        return f"{left} = {' '.join(terms)}" + (f", where {', and '.join(where)}" if where else "")
 
 
 class Html(Notation):

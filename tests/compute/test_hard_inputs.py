@@ -325,3 +325,12 @@ def test_a_logistic_smooth_whose_choice_of_smoothness_would_cycle():
     fit, reversed_fit = (nl.SmoothingSpline("x").fit({"x": x[::step]}, y[::step]) for step in (1, -1))
     assert fit.n_parameters == approx(6.93, rel=0.2)  # mgcv's, by REML with k = 30.
     assert fit.fitted == approx(reversed_fit.fitted[::-1], abs=1e-9)
+
+
+def test_an_equation_in_dates_names_its_unit_and_says_when_it_cannot_be_used():
+    def equation(step):
+        data = pd.DataFrame({"t": pd.date_range("2024-01-01", periods=96, freq=step), "y": np.sin(np.arange(96) / 8)})
+        return str(nl.Polynomial("t", degree=3).fit(data, "y").equation())
+
+    assert equation("30D").endswith(", where t is in days since 1970")
+    assert "since 1970, and the terms cancel too closely" in equation("30min")
