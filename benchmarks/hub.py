@@ -19,7 +19,7 @@ import psutil
 from tornado.httpclient import AsyncHTTPClient, HTTPRequest
 from tornado.websocket import websocket_connect
 
-from nlwidgets.course.lessons import find_notebooks, lesson_folder, prepared
+from nlwidgets.course.copies.lessons import find_notebooks, lesson_folder, prepared
 from tests.support.lab import free_port, private_jupyter, serving
 
 from .timing import print_heading, print_row

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 from nbclient import NotebookClient
 
-from nlwidgets.course.lessons import find_notebooks, lesson_folder, prepared
+from nlwidgets.course.copies.lessons import find_notebooks, lesson_folder, prepared
 from tests.support.gallery import EXAMPLES, build
 
 from .timing import print_heading, print_row, time_calls

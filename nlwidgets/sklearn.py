@@ -13,10 +13,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from .compute.additive import Sum
-from .compute.arrays import Floats
-from .compute.errors import InputError
+from .base.arrays import Floats
+from .base.errors import InputError
 from .compute.model import Model
+from .compute.terms.term import Sum
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin

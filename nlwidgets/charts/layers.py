@@ -7,7 +7,7 @@ from typing import Any
 import bqplot
 import numpy as np
 
-from ..compute.arrays import Floats
+from ..base.arrays import Floats
 from .palette import DATA, FIT
 
 Scales = Mapping[str, bqplot.Scale]

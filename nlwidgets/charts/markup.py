@@ -4,7 +4,7 @@ import html
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral, Real
 
-from ..compute.notation import HTML
+from ..base.notation import HTML
 
 
 class Markup(str):

@@ -9,7 +9,7 @@ import ipywidgets
 import numpy as np
 from PIL import Image
 
-from ..compute.arrays import Floats, Integers
+from ..base.arrays import Floats, Integers
 from .layers import Dots, Layer, Scales, floats
 from .palette import DATA, colour_of, marker_of, rgb
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ..compute.arrays import Flags, Floats
+from ..base.arrays import Flags, Floats
 from .palette import BLUE, GREY, ORANGE, VERMILION, rgb
 
 ABOVE, BELOW = ORANGE, VERMILION

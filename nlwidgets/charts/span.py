@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from ..compute.arrays import Floats
+from ..base.arrays import Floats
 from ..compute.columns import Column
 
 _MOST_NAMED_TICKS = 8

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..compute.arrays import Floats
-from ..compute.notation import TEXT
+from ..base.arrays import Floats
+from ..base.notation import TEXT
 from .chart import Chart
 from .span import Span, round_step
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, ndtri, stdtrit
 
-from .arrays import Floats, Points, Table
-from .errors import InputError
+from ..base.arrays import Floats, Points, Table
+from ..base.errors import InputError
+from ..base.limits import number_between, one_of
 from .fit import Fit, index_of
-from .limits import number_between, one_of
 
 _BAND_COLUMNS = pd.Index(["estimate", "std_error", "lower", "upper"])
 

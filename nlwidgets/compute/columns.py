@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .arrays import Floats, Integers, Table
-from .errors import InputError
-from .notes import listed, warn
+from ..base.arrays import Floats, Integers, Table
+from ..base.errors import InputError
+from ..base.notes import listed, warn
 
 _NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _DATES = {"date", "datetime", "datetime64"}

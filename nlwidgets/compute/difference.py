@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .notation import as_plain_html
+from ..base.notation import as_plain_html
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .arrays import Floats, Points, Table
+from ..base.arrays import Floats, Points, Table
+from ..base.errors import InputError
+from ..base.limits import number_between
+from ..base.notation import Text
+from ..base.notes import counted, listed, warn
 from .columns import Column, find_column
 from .difference import Difference
-from .errors import InputError
-from .limits import number_between
 from .metrics import find_metric
 from .model import Model
-from .notation import Text
-from .notes import counted, listed, warn
 from .sample import Sample
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Floats
-from .errors import InputError
-from .limits import number_between, one_of
+from ..base.arrays import Floats
+from ..base.errors import InputError
+from ..base.limits import number_between, one_of
 from .sample import Sample
 
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias, TypeVar
 
 import numpy as np
 
-from .arrays import Flags, Floats, Integers, Points, Table
-from .errors import InputError
-from .notes import counted, warn
+from ..base.arrays import Flags, Floats, Integers, Points, Table
+from ..base.errors import InputError
+from ..base.notes import counted, warn
 from .sample import Sample, read_sample
 
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .arrays import Floats, Integers, Points, Table
+from ..base.arrays import Floats, Integers, Points, Table
+from ..base.errors import InputError
+from ..base.limits import MAX_CLASSES, one_of
+from ..base.notes import counted, listed
 from .columns import Column, find_column, read_column
-from .errors import InputError
-from .limits import MAX_CLASSES, one_of
-from .notes import counted, listed
 
 
 @dataclass(frozen=True, eq=False)

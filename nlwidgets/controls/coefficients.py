@@ -6,9 +6,9 @@ from typing import Any
 import traitlets
 from ipywidgets import HBox, ValueWidget
 
+from ..base.errors import InputError
+from ..base.limits import number_between
 from ..charts.lifetime import Owner
-from ..compute.errors import InputError
-from ..compute.limits import number_between
 from .positions import PositionSlider
 
 _SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")

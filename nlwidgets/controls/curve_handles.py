@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..base.arrays import Floats
 from ..charts.chart import Chart
-from ..compute.arrays import Floats
 from .positions import PositionSlider
 
 

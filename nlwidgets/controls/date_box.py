@@ -5,9 +5,9 @@ from typing import Any
 import ipywidgets
 import traitlets
 
+from ..base.errors import InputError
 from ..charts.span import round_step
 from ..compute.columns import as_number, date_text
-from ..compute.errors import InputError
 
 _FEW_DAYS = 20
 

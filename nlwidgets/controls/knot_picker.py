@@ -9,6 +9,7 @@ import numpy as np
 import traitlets
 from ipywidgets import HTML, BoundedIntText, Button, HBox, Layout, ValueWidget, VBox
 
+from ..base.limits import MAX_KNOTS, whole_number
 from ..charts.chart import Chart
 from ..charts.layers import Path
 from ..charts.lifetime import Owner
@@ -17,8 +18,7 @@ from ..charts.palette import DATA
 from ..charts.span import Span, snap
 from ..charts.style import stylesheet
 from ..compute.columns import Column, read_column
-from ..compute.knots import quantile_knots, read_knots, value_range
-from ..compute.limits import MAX_KNOTS, whole_number
+from ..compute.terms.knots import quantile_knots, read_knots, value_range
 from .date_box import place_box, place_step
 from .rules import Rules
 

@@ -6,11 +6,11 @@ from typing import Any
 import traitlets
 from ipywidgets import HBox, ValueWidget
 
+from ..base.errors import InputError
 from ..charts.chart import Chart
 from ..charts.lifetime import Owner
 from ..charts.span import Span, snap
 from ..compute.columns import as_number
-from ..compute.errors import InputError
 from .date_box import place_step
 from .rules import Rules
 from .sliders import NumberSlider

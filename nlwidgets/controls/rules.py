@@ -5,11 +5,11 @@ from typing import Any
 
 import bqplot
 
+from ..base.errors import InputError
 from ..charts.handles import ClickPad, Handles, add_on_top
 from ..charts.layers import Path, Paths, floats
 from ..charts.lifetime import close_all
 from ..charts.palette import HANDLE
-from ..compute.errors import InputError
 
 _FOOT = 0.035
 

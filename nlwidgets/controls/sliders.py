@@ -8,10 +8,10 @@ from typing import Any
 import ipywidgets
 import traitlets
 
+from ..base.limits import MAX_DEGREE, MAX_NEIGHBOURS, number_between, one_of, whole_number
 from ..charts.lifetime import Owner
 from ..charts.style import plain_label
 from ..compute.columns import as_number
-from ..compute.limits import MAX_DEGREE, MAX_NEIGHBOURS, number_between, one_of, whole_number
 from .date_box import place_box
 
 

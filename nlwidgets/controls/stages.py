@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import ipywidgets
 
+from ..base.limits import one_of
 from ..charts.lifetime import Owner
 from ..charts.style import plain_label
-from ..compute.limits import one_of
 
 
 class StageSlider(Owner, ipywidgets.SelectionSlider):

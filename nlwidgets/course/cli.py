@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from ..compute.errors import InputError
-from . import lessons as course
+from ..base.errors import InputError
 from . import links
+from .copies import lessons as course
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _source = click.option(
@@ -28,7 +28,7 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name == "mark":
-            from .marking import mark
+            from .marking.command import mark
 
             return mark
         return super().get_command(ctx, cmd_name)
@@ -131,7 +131,7 @@ def export(folder: Path, solutions: bool, source: Path) -> None:
 
     DIR is handouts unless given.
     """
-    from .export import export_lessons
+    from .handouts.export import export_lessons
 
     for line in export_lessons(source, folder, solutions):
         click.echo(line)

@@ -4,8 +4,8 @@ import re
 from pathlib import PurePosixPath
 from urllib.parse import quote, urlencode, urlsplit
 
-from ..compute.errors import InputError
-from .lessons import find_notebooks, lesson_folder
+from ..base.errors import InputError
+from .copies.lessons import find_notebooks, lesson_folder
 
 BINDER = "https://mybinder.org"
 STUDENT_FOLDER = "course"

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from ..compute.arrays import Floats, Integers
-from ..compute.limits import number_between, one_of, whole_number
+from ..base.arrays import Floats, Integers
+from ..base.limits import number_between, one_of, whole_number
 
 _MAX_ROWS = 10_000_000
 

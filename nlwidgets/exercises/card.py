@@ -5,12 +5,12 @@ from typing import Any
 
 from ipywidgets import HTML, Button, VBox, Widget
 
+from ..base.errors import InputError
 from ..charts.lifetime import Owner
 from ..charts.markup import paragraph
 from ..charts.style import stylesheet
-from ..compute.errors import InputError
+from .answers.store import Store
 from .prose import question_css
-from .store import Store
 
 
 class Card(Owner, VBox):

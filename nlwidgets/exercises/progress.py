@@ -6,15 +6,15 @@ from typing import Any
 
 from ipywidgets import HTML, FileUpload, HBox
 
+from ..base.errors import InputError
+from ..base.notes import counted
 from ..charts.markup import Markup, paragraph, show, table
-from ..compute.errors import InputError
-from ..compute.notes import counted
-from .answers import MAX_BYTES, Answers, Damaged, History, NewerFormat, identity
+from .answers.record import MAX_BYTES, Answers, Damaged, History, NewerFormat, identity
+from .answers.store import current_store
 from .card import Card
 from .name_box import NameBox
+from .questions.short import PredictQuestion
 from .registry import questions
-from .short_questions import PredictQuestion
-from .store import current_store
 
 _ADVICE = (
     "Download your answers to hand in, and before leaving Binder, which keeps nothing. If they are marked, the last "

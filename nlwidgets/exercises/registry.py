@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
-from .store import Store, current_store
+from .answers.store import Store, current_store
 
 _built: dict[str, Any] = {}
 

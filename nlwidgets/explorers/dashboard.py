@@ -9,14 +9,14 @@ from typing import Any
 
 from ipywidgets import HTML, Button, HBox, ToggleButton, VBox, Widget
 
+from ..base.errors import InputError
+from ..base.limits import one_of
+from ..base.notes import gathering_notes
 from ..charts.chart import Chart
 from ..charts.lifetime import Owner
 from ..charts.markup import paragraph, show
 from ..charts.style import READOUT_TYPE, set_class, stylesheet
-from ..compute.errors import InputError
-from ..compute.limits import one_of
 from ..compute.model import Model
-from ..compute.notes import gathering_notes
 from ..compute.sample import Sample
 
 

@@ -9,9 +9,9 @@ import traitlets
 from ipywidgets import HTML, FileUpload, HBox, Text, VBox
 
 from .. import datasets
-from ..compute.errors import InputError
+from ..base.errors import InputError
 from ..controls.sliders import Choice
-from ..datasets.reader import read_table
+from ..tables.reader import read_table
 
 UPLOAD_MB = 9
 DATA_SETS = {

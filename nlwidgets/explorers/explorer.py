@@ -6,19 +6,19 @@ from typing import Any
 
 from ipywidgets import ValueWidget, interactive
 
-from ..compute.arrays import Table
-from ..compute.errors import InputError
+from ..base.arrays import Table
+from ..base.errors import InputError
+from ..base.limits import column_names, one_of
+from ..base.notes import listed
 from ..compute.fit import Fit
-from ..compute.knn import KNN
-from ..compute.limits import column_names, one_of
 from ..compute.model import Model
-from ..compute.notes import listed
+from ..compute.neighbours.knn import KNN
 from ..compute.sample import Sample, read_sample
 from ..controls.knot_picker import KnotPicker
-from .curve_view import MOST_CURVES, CurveView
 from .dashboard import Dashboard
-from .readouts import equation, fit_facts
-from .region_view import RegionView
+from .views.curve_view import MOST_CURVES, CurveView
+from .views.readouts import equation, fit_facts
+from .views.region_view import RegionView
 
 BANDS = {"confidence": "confidence", "prediction": "prediction", "none": None}
 

@@ -8,12 +8,12 @@ from ipywidgets import HTML, HBox, VBox
 
 import nlwidgets
 
+from ..base.errors import InputError
+from ..base.notes import gathering_notes
 from ..charts.lifetime import Owner, closing_on_failure
 from ..charts.markup import Markup, facts, paragraph, show
 from ..charts.style import stylesheet
 from ..compute.columns import find_column
-from ..compute.errors import InputError
-from ..compute.notes import gathering_notes
 from ..controls.sliders import Choice
 from .data_chooser import DataChooser
 

@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 import nlwidgets as nl
-from nlwidgets.compute import progress
+from nlwidgets.base import progress
 
 
 def by_refitting(model, data, y, folds):

@@ -11,7 +11,7 @@ from ipywidgets.widgets.widget import _instances
 
 import nlwidgets as nl
 from nlwidgets.charts.lifetime import close_all
-from nlwidgets.course.lessons import TEMPLATE, find_notebooks, lesson_folder, prepared
+from nlwidgets.course.copies.lessons import TEMPLATE, find_notebooks, lesson_folder, prepared
 from nlwidgets.explorers.dashboard import Dashboard
 from tests.support.widgets import open_widgets, sweep
 

@@ -12,12 +12,13 @@ from click.testing import CliRunner
 
 import nlwidgets as nl
 from nlwidgets.charts.lifetime import close_all
-from nlwidgets.course import graded, marking
 from nlwidgets.course.cli import main
-from nlwidgets.course.marking_key import Collector
-from nlwidgets.course.marking_sheet import as_text
+from nlwidgets.course.copies import graded
+from nlwidgets.course.marking import command as marking
+from nlwidgets.course.marking.keys import Collector
+from nlwidgets.course.marking.sheet import as_text
 from nlwidgets.exercises import questions
-from nlwidgets.exercises.answers import Answers, new_event
+from nlwidgets.exercises.answers.record import Answers, new_event
 from tests.support.gallery import DOCS
 
 CELLS = re.findall(r"```python\n(.*?)```", (DOCS / "marking.md").read_text(encoding="utf-8"), re.DOTALL)
@@ -156,7 +157,7 @@ def quick_keys(monkeypatch, tmp_path):
 
     monkeypatch.setenv("NLWIDGETS_ANSWERS", "restored afterwards")
     monkeypatch.setattr(graded, "run_for_keys", run_here)
-    monkeypatch.setattr("nlwidgets.course.marking_key.run_for_keys", run_here)
+    monkeypatch.setattr("nlwidgets.course.marking.keys.run_for_keys", run_here)
 
 
 @pytest.mark.parametrize(("options", "totals"), [([], "10010"), (["--free-hints"], "10011")])

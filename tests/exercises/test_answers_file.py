@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import nlwidgets as nl
-from nlwidgets.exercises import store as store_module
-from nlwidgets.exercises.answers import Answers, new_event
+from nlwidgets.exercises.answers import store as store_module
+from nlwidgets.exercises.answers.record import Answers, new_event
 
 SAMPLE = Path(__file__).with_name("answers-version-1.json").read_bytes()
 
@@ -43,7 +43,8 @@ def test_only_real_attempts_are_written(answers_path):
 
 def test_kernels_that_share_a_folder_lose_nothing(answers_path):
     code = (
-        "from nlwidgets.exercises.answers import new_event; from nlwidgets.exercises.store import current_store\n"
+        "from nlwidgets.exercises.answers.record import new_event\n"
+        "from nlwidgets.exercises.answers.store import current_store\n"
         "store = current_store(); print(flush=True); input()\n"
         "for n in range(40): store.add(new_event('q', 'attempt', answer=n))"
     )

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nlwidgets.compute.notation import LATEX
+from nlwidgets.base.notation import LATEX
 from nlwidgets.exercises.judging.parser import parse, read_number
 from nlwidgets.exercises.judging.verdict import Unreadable
 from nlwidgets.exercises.judging.writing import write

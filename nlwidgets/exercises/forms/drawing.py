@@ -10,13 +10,13 @@ import numpy as np
 from ipywidgets import HBox, HTMLMath
 from scipy.interpolate import make_interp_spline
 
+from ...base.arrays import Floats
+from ...base.notation import TEXT
 from ...charts.chart import Chart
 from ...charts.layers import Path
 from ...charts.legend import Key
 from ...charts.palette import DATA, FIT, HANDLE, TRUTH
 from ...charts.span import Span, round_step, snap
-from ...compute.arrays import Floats
-from ...compute.notation import TEXT
 from ..judging.drawing import read_heights
 from ..judging.numerals import plain
 from ..judging.parser import read_number

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ...compute.arrays import Flags, Floats
-from ...compute.notes import counted
+from ...base.arrays import Flags, Floats
+from ...base.notes import counted
 from .mistakes import Mistake
 from .numerals import plain
 from .parser import read_number

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from string import ascii_lowercase
 from typing import Any
 
-from ...compute.errors import InputError
-from ...compute.limits import one_of
+from ...base.errors import InputError
+from ...base.limits import one_of
 from .mistakes import Mistake
 from .verdict import RIGHT, WRONG, Judge, Unreadable, Verdict
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...compute.arrays import Floats
+from ...base.arrays import Floats
 from .mistakes import Mistake
 from .spans import same_span
 from .values import OTHER_PREDICTORS

@@ -6,10 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...compute.arrays import Floats
-from ...compute.errors import InputError
-from ...compute.knots import read_knots
-from ...compute.limits import MAX_SPLINE_DEGREE, whole_number
+from ...base.arrays import Floats
+from ...base.errors import InputError
+from ...base.limits import MAX_SPLINE_DEGREE, whole_number
+from ...compute.terms.knots import read_knots
 from .expression import Node, add, minus, multiply, number, positive_part, power, subtract, variable
 
 Rule = Callable[[Node], Node]

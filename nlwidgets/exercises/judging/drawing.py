@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ...compute.arrays import Floats
-from ...compute.limits import number_between
+from ...base.arrays import Floats
+from ...base.limits import number_between
 from .cells import read_cells
 from .curves import Curve, Rule, no_positive_part, read_as_slopes, read_numbers, shift_left_out
 from .mistakes import Mistake

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ...compute.arrays import Floats
-from ...compute.errors import InputError
+from ...base.arrays import Floats
+from ...base.errors import InputError
 from .equation_forms import expanded, wrong_equations
 from .expression import KINKS, Node
 from .mistakes import Mistake

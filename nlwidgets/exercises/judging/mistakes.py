@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ...compute.errors import InputError
-from ...compute.notes import listed
+from ...base.errors import InputError
+from ...base.notes import listed
 
 FEEDBACK = {
     "no-positive-part": "The positive part is missing. A knot's term is 0 until $x$ passes that knot.",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
 
-from ...compute.limits import number_between
+from ...base.limits import number_between
 from .mistakes import Mistake
 from .numerals import plain
 from .parser import read_number

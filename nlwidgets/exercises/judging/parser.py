@@ -13,7 +13,7 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
-from ...compute.limits import MAX_DEGREE
+from ...base.limits import MAX_DEGREE
 from .expression import COMPARISONS, KINKS, Node, add, minus, multiply, number, positive_part, power
 from .tokens import Token, tokens
 from .verdict import Unreadable, quoted

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...compute.arrays import Floats
+from ...base.arrays import Floats
 
 
 def same_span(first: Floats, second: Floats, tolerance: float = 1e-7) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...compute.arrays import Floats
+from ...base.arrays import Floats
 from .cells import CellJudge, as_typed
 from .curves import SLIPS, Curve
 from .mistakes import Mistake

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...compute.errors import InputError
+from ...base.errors import InputError
 from ...compute.fit import Fit
 from ...compute.model import Model
 from .verdict import Unreadable, quoted

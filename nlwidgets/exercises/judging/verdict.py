@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from ...compute.errors import InputError
+from ...base.errors import InputError
 from .mistakes import Mistake
 
 

@@ -1,6 +1,6 @@
 """Write an expression as LaTeX, or as text that the parser reads back."""
 
-from ...compute.notation import LATEX, TEXT, Notation
+from ...base.notation import LATEX, TEXT, Notation
 from .expression import COMPARISONS, Node
 
 

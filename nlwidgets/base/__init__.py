@@ -1,0 +1,1 @@
+"""What every part of the package may use: errors, notes, limits, array types, notation and progress."""

@@ -1,0 +1,1 @@
+"""Judge fits: folds, scores, tests and comparisons."""

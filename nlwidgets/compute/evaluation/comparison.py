@@ -1,0 +1,166 @@
+"""Set fits beside each other: nested tests, a table of coefficients, collinearity, orthogonal polynomials."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc, fdtrc
+
+from ...base.errors import InputError
+from ...base.notes import warn
+from ..bases.piecewise import PiecewiseBasis
+from ..bases.symbols import Power, evaluate_labels, write_label
+from ..linear.design import design_matrix, places, upper_factor
+from ..linear.fit import LinearFit
+
+
+def _linear_fits(function: str, given: tuple[Any, ...], fewest: int = 1) -> list[LinearFit]:
+    fits = list(given[0] if len(given) == 1 and isinstance(given[0], list | tuple) else given)
+    for fit in fits:
+        if not isinstance(fit, LinearFit):
+            raise InputError(
+                f"{function}() needs fits that have coefficients, and got {fit!r}. Fit a sum of terms first, or "
+                "compare other models with cross_validate()."
+            )
+    if len(fits) < fewest:
+        raise InputError(f"{function}() needs at least {fewest} of the fits to compare, and got {len(fits)}.")
+    return fits
+
+
+def anova(*fits: Any) -> pd.DataFrame:
+    """Test each fit against the one before, which it must contain: F tests, or deviance tests for classes.
+
+    >>> auto = nl.datasets.auto()
+    >>> line, curve = (nl.Polynomial("horsepower", degree=d).fit(auto, "mpg") for d in (1, 2))
+    >>> float(nl.anova(line, curve)["statistic"].iloc[1].round(1))
+    101.6
+    """
+    chain = _linear_fits("anova", fits, fewest=2)
+    for smaller, larger in pairwise(chain):
+        _require_nested(smaller, larger)
+    residual_df, deviance = (
+        np.array([getattr(fit, name) for fit in chain], dtype=float) for name in ("residual_df", "deviance")
+    )
+    df, drop = np.r_[np.nan, -np.diff(residual_df)], np.r_[np.nan, -np.diff(deviance)]
+    tested = np.where(df > 1e-6, df, np.nan)
+    if chain[0].classes:
+        statistic, p_value = drop, chdtrc(tested, np.maximum(drop, 0))
+    else:
+        statistic = drop / tested / (chain[-1].sigma ** 2 or np.nan)
+        p_value = fdtrc(tested, residual_df[-1], np.maximum(statistic, 0))
+    if any(fit.is_adaptive for fit in chain):
+        warn(
+            "The data chose the form of a fit, so a test would find noise significant. "
+            "No p-values are given; use cross_validate()."
+        )
+        p_value[:] = np.nan
+    columns = {
+        "residual_df": residual_df,
+        "deviance": deviance,
+        "df": df,
+        "drop": drop,
+        "statistic": statistic,
+    }
+    return pd.DataFrame({"model": [fit.model.label for fit in chain], **columns, "p_value": p_value})
+
+
+def _require_nested(smaller: LinearFit, larger: LinearFit) -> None:
+    first, second = smaller.sample, larger.sample
+    shared = [name for name in first.columns if name in second.columns]
+    pairs = [(first.y, second.y), *((first.points[name], second.points[name]) for name in shared)]
+    if first.classes != second.classes or not all(np.array_equal(*pair) for pair in pairs):
+        raise InputError(
+            f"The fits use different rows or responses ({first.n:,} rows of {first.response!r}, {second.n:,} of "
+            f"{second.response!r}). Drop incomplete rows first, and fit every model to the same table."
+        )
+    small, large = (design_matrix(fit.bases, fit.sample.points) for fit in (smaller, larger))
+    outside = small - large @ np.linalg.lstsq(large, small)[0]
+    # Two smooths of one predictor may differ in their knots; the one with more df contains the other in effect.
+    for basis, place in zip(smaller.bases, places(smaller.bases), strict=True):
+        if basis.penalty() and any(other.penalty() and other.title == basis.title for other in larger.bases):
+            outside[:, place] = 0
+    is_larger = larger.n_parameters > smaller.n_parameters - 1e-6 or smaller.is_adaptive or larger.is_adaptive
+    if np.abs(outside).max() > 1e-6 or not is_larger:
+        raise InputError(
+            f"{smaller.model.label} is not a special case of {larger.model.label}. Give nested fits, the smallest "
+            "first, or compare these with cross_validate()."
+        )
+
+
+def compare(*fits: Any) -> pd.DataFrame:
+    """Fits side by side: each coefficient with its standard error in brackets, then the measures of fit."""
+    chain = _linear_fits("compare", fits)
+    columns = []
+    terms: dict[str, str] = {}
+    measures: dict[str, float] = {}
+    for fit in chain:
+        cells = {name: f"{row.estimate:.6g} ({row.std_error:.3g})" for name, row in fit.coefficients.iterrows()}
+        cells |= {title: f"{df:.2f} df" for title, df in fit.smooths["df"].items()}
+        summary = {
+            "rows used": fit.n,
+            "number of parameters": fit.n_parameters,
+            "residual df": fit.residual_df,
+        }
+        if fit.classes:
+            summary["deviance"] = fit.deviance
+        else:
+            summary |= {
+                "R²": fit.r_squared,
+                "adjusted R²": fit.adjusted_r_squared,
+                "σ": fit.sigma,
+                "F": fit.f_statistic,
+            }
+        summary["AIC"] = fit.aic
+        terms |= cells
+        measures |= summary
+        columns.append((cells, {name: f"{value:.6g}" for name, value in summary.items() if not np.isnan(value)}))
+    rows = [[cells.get(name, "") for cells, _ in columns] for name in terms]
+    rows += [[summary.get(name, "") for _, summary in columns] for name in measures]
+    return pd.DataFrame(rows, index=[*terms, *measures], columns=[fit.model.label for fit in chain])
+
+
+def vif(fit: LinearFit) -> pd.Series:
+    """How much the other columns inflate the variance of each textbook coefficient: 1 / (1 − R²).
+
+    A column that the others repeat exactly has an infinite factor.
+    """
+    (fit,) = _linear_fits("vif", (fit,))
+    labels = fit.textbook.labels[1:]
+    table = evaluate_labels(labels, fit.sample.points)
+    if fit.classes:  # As in R, a logistic fit's factors come from its weighted design.
+        weights = fit.fitted * (1 - fit.fitted)
+        table = (table - np.average(table, axis=0, weights=weights)) * np.sqrt(weights)[:, None]
+    else:
+        table = table - table.mean(axis=0)
+    factor = upper_factor(table / np.maximum(np.linalg.norm(table, axis=0), 1e-300))
+    inflation = []
+    for index, column in enumerate(factor.T):
+        others = np.delete(factor, index, axis=1)
+        left = np.square(column - others @ np.linalg.lstsq(others, column)[0]).sum()
+        inflation.append(1 / left if left > 1e-24 else np.inf)
+    return pd.Series(inflation, index=list(map(write_label, labels)), name="vif", dtype=float)
+
+
+def orthogonal_coefficients(fit: LinearFit) -> pd.DataFrame:
+    """The coefficient table with each polynomial in the orthonormal basis of R's `poly`."""
+    (fit,) = _linear_fits("orthogonal_coefficients", (fit,))
+    labels, matrix = fit.textbook.labels, fit.textbook.matrix.copy()
+    if fit.solution.undetermined.size or any(len(label) > 1 for label in labels):
+        raise InputError("orthogonal_coefficients() needs a fit of full rank with no interaction. Use .coefficients.")
+    names, found = list(map(write_label, labels)), False
+    for basis, place in zip(fit.bases, places(fit.bases), strict=True):
+        if (
+            isinstance(basis, PiecewiseBasis)
+            and len(basis.pieces.series) == 1
+            and (basis.width > 1 or len(fit.bases) == 1)
+        ):
+            factor = upper_factor(design_matrix([basis], fit.sample.points))
+            factor *= np.sign(np.diag(factor))[:, None]
+            matrix[0, place], found = factor[0, 1:] / factor[0, 0], True
+            for degree in range(1, basis.width + 1):
+                row = labels.index((Power(basis.x, degree),))
+                matrix[row, place], names[row] = factor[degree, 1:], f"poly({basis.x}) {degree}"
+    if not found:
+        raise InputError(f"{fit.model.label} has no Polynomial term. Use .coefficients.")
+    return fit.coefficient_table(matrix, names)

@@ -1,0 +1,74 @@
+"""Deal rows into folds, or into a training and a test set."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...base.arrays import Floats, Integers, Table
+from ...base.errors import InputError
+from ...base.limits import MAX_REPEATS, number_between, whole_number
+from ..columns import find_column, read_column
+from ..sample import Sample
+
+_MAX_SEED = 2**63
+
+
+def _shuffles(n: int, strata: Floats | None, repeats: int, seed: int) -> Integers:
+    """Row orders, one for each repeat, that are random but keep each stratum together."""
+    noise = np.random.default_rng(whole_number("seed", seed, 0, _MAX_SEED)).random((repeats, n))
+    if strata is not None:  # Strata go in order of first appearance, so that their names play no part.
+        noise += pd.factorize(strata, use_na_sentinel=False)[0]
+    return noise.argsort(axis=1)
+
+
+def assign_folds(sample: Sample, folds: Any, repeats: int, seed: int) -> Integers:
+    """Each row's fold, from 0: repeats × rows. `folds` is a count, "loo", or a label for each row."""
+    repeats = whole_number("repeats", repeats, 1, MAX_REPEATS)
+    if isinstance(folds, str) and folds != "loo":
+        raise InputError(f"folds={folds!r} is not known. Give a number, 'loo', or a label for each row.")
+    if sample.n < 2:
+        raise InputError("Cross-validation needs at least 2 complete rows. Give more data.")
+    if np.ndim(folds):
+        if repeats > 1:
+            raise InputError(f"repeats={repeats} would repeat the same given folds. Leave repeats out.")
+        return _given_folds(sample, folds)[None]
+    count = sample.n if isinstance(folds, str) else whole_number("folds", folds, 2, sample.n)
+    if count == sample.n:
+        return np.arange(count)[None]
+    orders = _shuffles(sample.n, sample.y if sample.classes else None, repeats, seed)
+    labels = np.empty_like(orders)
+    np.put_along_axis(labels, orders, np.arange(sample.n) % count, axis=1)
+    return labels
+
+
+def _given_folds(sample: Sample, folds: Any) -> Integers:
+    values = read_column("folds", folds).values
+    if len(values) != sample.rows_given:
+        raise InputError(f"folds has {len(values):,} labels for {sample.rows_given:,} rows. Give one for each row.")
+    if np.isnan(values[sample.rows]).any():
+        raise InputError("folds has a missing label. Give every row a fold.")
+    distinct, labels = np.unique(values[sample.rows], return_inverse=True)
+    if len(distinct) < 2:
+        raise InputError("folds puts every row in one fold, which leaves nothing to train on. Use at least two.")
+    return labels
+
+
+def train_test_split(
+    data: Table, test_size: float = 0.25, seed: int = 0, stratify: str | None = None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Split the rows at random into a training and a test table. `stratify` names a column to balance.
+
+    >>> train, test = nl.train_test_split(nl.datasets.auto(), test_size=0.25, stratify="origin")
+    >>> len(train), len(test)
+    (294, 98)
+    """
+    frame = pd.DataFrame(data)
+    tested = round(len(frame) * number_between("test_size", test_size, 0, 1, ends=False))
+    if not 0 < tested < len(frame):
+        raise InputError(f"test_size={test_size:g} of {len(frame):,} rows leaves one part empty. Change it.")
+    strata = None if stratify is None else read_column(stratify, find_column(frame, stratify)).values
+    is_test = np.zeros(len(frame), dtype=bool)
+    evenly_spaced = ((np.arange(tested) + 0.5) * len(frame) / tested).astype(int)
+    is_test[_shuffles(len(frame), strata, 1, seed)[0][evenly_spaced]] = True
+    return frame[~is_test].copy(), frame[is_test].copy()

@@ -1,0 +1,1 @@
+"""Fit a sum of terms, and report on it."""

@@ -1,0 +1,188 @@
+"""K nearest neighbours, for a number or for classes."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from ...base.arrays import Floats, Integers, Points, Table
+from ...base.errors import InputError
+from ...base.limits import MAX_NEIGHBOURS, column_names, number_between, one_of, whole_number
+from ...base.notes import counted
+from ..difference import Difference
+from ..fit import Fit
+from ..model import Model, Trained
+from ..sample import Sample
+from ..terms.knots import value_range
+from .search import Sites
+from .shared_search import SharedSearch
+from .votes import magnitudes_of, poll, pooled, row_totals, starts_of_ties
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class KNNFit(Fit):
+    """The training rows, ready to be searched. `scales` divides each predictor."""
+
+    model: "KNN"
+    scales: Floats
+    sites: Sites
+
+    @property
+    def n_parameters(self) -> float:
+        """The effective number, n / K."""
+        return self.n / self.model.k
+
+    def coordinates(self, points: Points) -> Floats:
+        return np.column_stack([points[name] for name in self.model.x]) / self.scales
+
+    def outcomes_by_k(self, points: Points, ks: Sequence[int]) -> Floats:
+        """`outcome` for several K from one search: Ks × points × outcome."""
+        _check_k(max(ks), self.n)
+        queries = self.coordinates(points)
+        totals = pooled(row_totals(self.sample), self.sites.of_row, len(self.sites))
+
+        def look(rows: Integers, depth: int) -> tuple[Floats, Floats]:
+            distance, site = self.sites.nearest(queries.take(rows, axis=0), depth)
+            return distance, totals.take(site, axis=1)
+
+        depth = min(max(ks), int(1.5 * max(ks) * len(self.sites) / self.n) + 2) + 1
+        return poll(look, magnitudes_of(queries), np.array(ks), len(self.classes), depth, len(self.sites))
+
+    def outcome(self, points: Points) -> Floats:
+        return self.outcomes_by_k(points, [self.model.k])[0]
+
+    def mean(self, points: Points) -> Floats:
+        return self.outcome(points)[:, 1 if self.classes else 0]
+
+    def predict_by_k(self, new: Table, ks: Sequence[int]) -> pd.DataFrame:
+        """The prediction, or the class, for each K in `ks`, from one search: a column for each K."""
+        ks = [whole_number("ks", k, 1, MAX_NEIGHBOURS) for k in ks]
+        if not ks:
+            raise InputError("ks is empty. Give the values of K, such as range(1, 31).")
+        found = self._at(self.read(new), lambda points: self.outcomes_by_k(points, ks)[:, :, -1].T)
+        if not self.classes:
+            return pd.DataFrame(found, columns=ks)
+        codes = np.nan_to_num(found.T, nan=-1).astype(np.int8)
+        classes = pd.CategoricalDtype(list(self.classes))
+        return pd.DataFrame(
+            {k: pd.Categorical.from_codes(row, dtype=classes) for k, row in zip(ks, codes, strict=True)}
+        )
+
+    def nearest_rows(self, point: Points) -> tuple[Integers, Floats]:
+        """The positions in the sample of one point's neighbours, nearest first, and their distances."""
+        query, k, depth = self.coordinates(point), self.model.k, self.model.k + 1
+        while True:
+            distance, site = self.sites.nearest(query, min(depth, len(self.sites)))
+            enough = np.cumsum(self.sites.counts[site[:-1, 0]]) >= k
+            ends = np.flatnonzero(enough & starts_of_ties(distance, magnitudes_of(query))[:, 0])
+            if len(ends) or depth >= len(self.sites):
+                break
+            depth *= 2
+        kept = ends[0] + 1 if len(ends) else len(site)
+        by_site = np.full(len(self.sites), np.inf)
+        by_site[site[:kept, 0]] = distance[:kept, 0]
+        by_row = by_site[self.sites.of_row]
+        rows = np.flatnonzero(np.isfinite(by_row))
+        rows = rows[np.argsort(by_row[rows], kind="stable")]
+        return rows, by_row[rows]
+
+    def neighbours(self, point: Table) -> pd.DataFrame:
+        """The neighbours of one point, nearest first and ties included, indexed by position in the data."""
+        points = self.read(point)
+        if (coordinates := self.coordinates(points)).shape[0] != 1 or np.isnan(coordinates).any():
+            raise InputError("neighbours() takes one point with no missing value, such as {'age': 50}.")
+        rows, distance = self.nearest_rows(points)
+        y = self.sample.y[rows]
+        table = {
+            name: [self.sample.columns[name].label(v) for v in self.sample.points[name][rows]] for name in self.model.x
+        }
+        table[self.sample.response] = [self.classes[int(code)] for code in y] if self.classes else y.tolist()
+        frame = pd.DataFrame(table, index=pd.Index(self.sample.rows[rows], name="row"))
+        frame.insert(len(table), "distance", distance, allow_duplicates=True)
+        return frame
+
+    def _difference(self, blank: Difference, points: Points) -> Difference:
+        if len(self.classes) > 2:
+            raise InputError(f"There are {len(self.classes)} classes, so no single curve. Compare probabilities().")
+        at_a, at_b = self.mean(points)
+        return replace(blank, estimate=float(at_b - at_a), scale="probability" if self.classes else "response")
+
+    def _summary_lines(self) -> list[str]:
+        if not self.classes:
+            return [f"Training RMSE {np.sqrt(self.deviance / self.n):.4g}, R² {self.r_squared:.4f}"]
+        return [f"Training error rate {np.mean(self.outcome(self.sample.points)[:, -1] != self.sample.y):.4f}"]
+
+
+@dataclass(frozen=True, repr=False)
+class KNN(Model[KNNFit]):
+    """The mean or the vote of the `k` nearest rows, and of every row tied with the k-th.
+
+    `p` is the Minkowski power: 1 for Manhattan, 2 for Euclidean. `scale=True` divides each predictor by its
+    standard deviation in the training rows.
+
+    >>> nl.KNN(["x"], k=1).fit({"x": [1, 3, 10], "y": [0, 10, 99]}, "y").predict([2])
+    array([5.])
+    """
+
+    x: Sequence[str]
+    k: int = field(default=5, metadata={"shown": True})
+    p: float = 2
+    scale: bool = False
+
+    def __post_init__(self) -> None:
+        one_of("scale", self.scale, (False, True))
+        self._set(
+            x=column_names("x", self.x),
+            k=whole_number("k", self.k, 1, MAX_NEIGHBOURS),
+            p=number_between("p", self.p, 1, np.inf),
+            scale=bool(self.scale),
+        )
+
+    @property
+    def predictors(self) -> tuple[str, ...]:
+        return tuple(self.x)
+
+    def fit_sample(self, sample: Sample) -> KNNFit:
+        _check_k(self.k, sample.n)
+        columns = np.array([sample.columns[name].numbers() for name in self.x])
+        is_constant = np.ptp(columns, axis=1) <= 4 * np.finfo(float).eps * np.abs(columns[:, 0])
+        if is_constant.all():
+            value_range(self.x[0], columns[0])
+        scales = columns.std(axis=1, ddof=1) if self.scale else np.ones(len(columns))
+        scales[is_constant] = np.inf
+        notes = [
+            f"{name!r} is constant, so it plays no part in the distances."
+            for name in np.array(self.x)[is_constant].tolist()
+        ]
+        return KNNFit(self, sample, (*sample.notes, *notes), scales, Sites(columns.T / scales, self.p))
+
+    def kin(self) -> Hashable:
+        return type(self), self.x, self.p, self.scale
+
+    @classmethod
+    def outcomes(cls, models: Sequence[Self], train: Sample, points: Points) -> Floats:
+        return models[0].fit_sample(train).outcomes_by_k(points, [model.k for model in models])
+
+    @classmethod
+    def training_outcomes(cls, models: Sequence[Self], sample: Sample) -> Trained:
+        return cls.outcomes(models, sample, sample.points), [sample.n / model.k for model in models], []
+
+    @classmethod
+    def held_out_outcomes(
+        cls, models: Sequence[Self], sample: Sample, folds: Integers, tick: Callable[[int], None]
+    ) -> Floats:
+        """Unscaled distances are the same in every fold, so one search may serve them all."""
+        if not models[0].scale:
+            search = SharedSearch(sample, models[0].fit_sample(sample).sites, [model.k for model in models], folds)
+            if search.is_worthwhile():
+                return search.held_out_outcomes(tick)
+        return super().held_out_outcomes(models, sample, folds, tick)
+
+
+def _check_k(k: int, rows: int) -> None:
+    if k > rows:
+        raise InputError(
+            f"k={k} asks for more neighbours than the {counted(rows, 'row')} there are. Give a k of at most {rows}."
+        )

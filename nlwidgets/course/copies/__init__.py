@@ -1,0 +1,1 @@
+"""Student copies of solved notebooks."""

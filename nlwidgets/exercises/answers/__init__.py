@@ -1,0 +1,1 @@
+"""The answers file: its contents, and keeping it safe."""

@@ -1,0 +1,122 @@
+"""Questions answered with one number or one choice."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from ipywidgets import Widget
+
+from ..judging.choice import ChoiceJudge
+from ..judging.mistakes import read_mistakes
+from ..judging.number import NumberJudge
+from ..judging.verdict import CLOSE, WRONG, Verdict, authoring
+from ..prose import dedented, prose
+from .question import Question
+from .task import Task
+
+Options = Mapping[Any, str] | Sequence[Any]
+
+
+class NumberQuestion(Question):
+    """A number within an absolute `tolerance`: by default exact for an int, and within 0.5% for a float.
+
+    >>> nl.NumberQuestion("step", "Predict at age 25.", answer=1210.97).judge("1210,97").correct
+    True
+    """
+
+    def __init__(
+        self,
+        id: str,
+        prompt: str,
+        answer: float,
+        tolerance: float | None = None,
+        unit: str = "",
+        *,
+        mistakes: Mapping[str, Any] | None = None,
+        **common: Any,
+    ) -> None:
+        with authoring():
+            judge = NumberJudge(answer, tolerance, read_mistakes(mistakes))
+        super().__init__(Task.of(id, prompt, "number", {"unit": unit}, judge, **common))
+
+
+class ChoiceQuestion(Question):
+    """One of `options`, which maps each option to the reason why it is right or wrong.
+
+    >>> reasons = {"Yes": "The pieces meet.", "No": "Look at a knot."}
+    >>> nl.ChoiceQuestion("joined", "Is a spline continuous?", reasons, answer="Yes").judge("No").feedback
+    'Look at a knot.'
+    """
+
+    def __init__(
+        self,
+        id: str,
+        prompt: str,
+        options: Options,
+        answer: Any,
+        *,
+        mistakes: Mapping[str, Any] | None = None,
+        **common: Any,
+    ) -> None:
+        judge = ChoiceJudge(options, answer, read_mistakes(mistakes))
+        super().__init__(Task.of(id, prompt, "choice", {"options": list(judge.reasons)}, judge, **common))
+
+
+class PredictQuestion(Question):
+    """Commit to one of `options`, or to a number, and then see `reveal` and the widget that `show` returns.
+
+    >>> nl.PredictQuestion("fit", "Guess R².", answer=0.69, reveal="The curve explains most.").judge("0.7").correct
+    True
+    """
+
+    def __init__(
+        self,
+        id: str,
+        prompt: str,
+        options: Options | None = None,
+        *,
+        answer: Any,
+        reveal: str = "",
+        show: Callable[[], Widget] | None = None,
+        tolerance: float | None = None,
+        unit: str = "",
+        mistakes: Mapping[str, Any] | None = None,
+        solution: str = "",
+        points: float = 0,
+        **common: Any,
+    ) -> None:
+        self._make_widget, wrong = show, read_mistakes(mistakes)
+        common |= {"solution": f"{dedented(reveal)}\n\n{dedented(solution)}", "points": points}
+        if options is None:
+            with authoring():
+                task = Task.of(
+                    id, prompt, "number", {"unit": unit}, NumberJudge(answer, tolerance, wrong, 0.1), **common
+                )
+        else:
+            judge = ChoiceJudge(options, answer, wrong)
+            task = Task.of(id, prompt, "choice", {"options": list(judge.reasons)}, judge, **common)
+        super().__init__(task, action="Commit and reveal")
+
+    def submit(self, answer: Any) -> Verdict:
+        if (verdict := super().submit(answer)).is_attempt:
+            self.reveal_solution()
+        return verdict
+
+    def worked_solution(self) -> str:
+        return ""
+
+    def _show(self, verdict: Verdict) -> None:
+        super()._show(verdict)
+        if verdict.is_attempt:
+            self.add_class("nl-done")
+            self._buttons.add_class("nl-hidden")
+            self.form.lock()
+            if (make := self._make_widget) and not self._extra.children:
+                self.guarded(lambda: setattr(self._extra, "children", [make()]))()
+
+    def _message(self, verdict: Verdict) -> str:
+        if not verdict.is_attempt or self.task.judge is None:
+            return super()._message(verdict)
+        own_reason = verdict.feedback if verdict.feedback not in (WRONG.feedback, CLOSE.feedback) else ""
+        opening = "✓ As you predicted." if verdict.correct else f"Not what you predicted. {own_reason}"
+        text = f"{opening}\n\n{self.task.judge.worked()}\n\n{self.task.solution}"
+        return prose(text, "good" if verdict.correct else "note")

@@ -1,0 +1,1 @@
+"""Explorers of polynomials, steps and splines."""

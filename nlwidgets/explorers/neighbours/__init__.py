@@ -1,0 +1,1 @@
+"""Explorers of nearest neighbours and of fits over two predictors."""

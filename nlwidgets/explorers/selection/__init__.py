@@ -1,0 +1,1 @@
+"""Explorers for judging models and choosing among them."""

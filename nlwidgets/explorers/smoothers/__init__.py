@@ -1,0 +1,1 @@
+"""Explorers of smoothing splines, local regression, MARS and additive models."""

@@ -1,0 +1,1 @@
+"""The charts and readouts that several explorers share."""

@@ -1,0 +1,166 @@
+"""The shared chart of a fit along one predictor: the data, the curve or curves, and their bands."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Floats, Points
+from ...charts.chart import Chart
+from ...charts.layers import Path, band
+from ...charts.legend import Key, class_keys
+from ...charts.palette import DATA, FIT, colour_of
+from ...charts.span import Span
+from ...compute.bands import BandedFit
+from ...compute.fit import Fit
+from ...compute.linear.fit import LinearFit
+from ...compute.mars.model import MarsFit
+from ...compute.sample import Sample
+
+MOST_CURVES = 7
+GAP_NOTE = "The curve has a gap where the data do not determine the fit."
+
+
+def curve_grid(fit: Fit, x: str, low: float, high: float) -> Floats:
+    """Where to evaluate a fit so that straight segments look like it. A NaN marks each jump."""
+    if not isinstance(fit, LinearFit):
+        return np.linspace(low, high, 160 if isinstance(fit, BandedFit) else 700)
+    try:
+        knots = np.unique([knot for basis in fit.bases for knot in basis.polynomial_form(x)[0] if low < knot <= high])
+    except ValueError:  # A basis of the user's own may have any shape.
+        return np.linspace(low, high, 400)
+    grid = np.linspace(low, high, min(90 + 4 * int(fit.n_parameters), 400))
+    if len(knots) > 40 and fit.solution.smooth_df:
+        return grid
+    jumps = np.array([knot for basis in fit.bases for knot in basis.jumps(x) if low < knot <= high])
+    grid = np.unique(np.concatenate([grid, knots, jumps - 1e-9 * (high - low)]))
+    return np.insert(grid, np.searchsorted(grid, np.unique(jumps)), np.nan)
+
+
+def trace(fit: Fit, points: Points, kind: str | None = "confidence") -> Floats:
+    """Rows of estimate, lower and upper limit at the points; NaN at a NaN point and where there is no band."""
+    known = ~np.isnan(sum(points.values()))
+    points = {name: values[known] for name, values in points.items()}
+    rows = np.full((3, len(known)), np.nan)
+    # MARS chose its hinges to fit these very rows, so a band that takes them as given is too narrow.
+    if kind and isinstance(fit, BandedFit) and not isinstance(fit, MarsFit):
+        rows[:, known] = fit.band(points, kind="confidence" if fit.classes else kind).T[[0, 2, 3]]
+    else:
+        rows[0, known] = fit.mean(points)
+    return rows
+
+
+def curve_paths(x: Floats, rows: Floats, colour: str = FIT) -> list[Path]:
+    """The band and the line of a `trace`."""
+    return [*band(x, rows[1], rows[2], colour), Path(x, rows[0], colour)]
+
+
+def response_span(sample: Sample) -> Span:
+    if not sample.classes:
+        return Span.around(sample.response, sample.y, 0.08)
+    label = f"P({sample.response} = {sample.classes[1]})" if len(sample.classes) == 2 else f"P({sample.response})"
+    return Span(label, -0.12, 1.12, {0: "0", 0.25: "0.25", 0.5: "0.5", 0.75: "0.75", 1: "1"})
+
+
+def _jitter(rows: int, reach: float) -> Floats:
+    return np.random.default_rng(0).uniform(-reach, reach, rows)
+
+
+class CurveView:
+    """A `chart` of the response against `x`. With `group`, a factor, each level has its own colour and curve.
+
+    After `show`, `grid` and `curves` (a `trace` for each line) hold what was drawn, and `notes` what to say of it.
+    """
+
+    def __init__(
+        self,
+        sample: Sample,
+        x: str,
+        group: str | None = None,
+        shape: str = "wide",
+        title: str = "",
+        as_levels: bool = False,
+    ) -> None:
+        self.chart = Chart(Span(x, 0, 1), response_span(sample), shape, title)
+        self.group = group
+        self.levels = sample.columns[group].levels() if group else np.empty(0)
+        self.cloud = self.chart.cloud(sample.n, len(self.levels) or (len(sample.classes) > 2) * len(sample.classes))
+        self.lines = self.chart.paths()
+        self.grid, self.curves = np.empty(0), [np.empty((3, 0))]
+        self.notes: list[str] = []
+        self.set_data(sample, x, as_levels)
+
+    def set_data(
+        self, sample: Sample, x: str, as_levels: bool = False, x_span: Span | None = None, y_span: Span | None = None
+    ) -> None:
+        """Draw the points, on axes that fit them unless given. The curve then runs across a given `x_span`."""
+        self.sample, self.x, column = sample, x, sample.columns[x]
+        self.x_levels = column.levels() if as_levels or column.is_text else None
+        across, up = column.values, sample.y
+        self.low, self.high = (x_span.low, x_span.high) if x_span else (float(across.min()), float(across.max()))
+        if self.x_levels is not None:
+            x_span = Span.of_levels(x, list(map(column.label, self.x_levels)))
+            across = column.positions(self.x_levels) + _jitter(sample.n, 0.25)
+        self.chart.set_spans(x_span or Span.of_column(column), y_span or response_span(sample))
+        groups = (
+            sample.columns[self.group].positions(self.levels) if self.group in sample.columns and self.group else None
+        )
+        if len(sample.classes) > 2:
+            up, groups = -0.1 + 0.08 * sample.y / len(sample.classes), sample.y
+        elif sample.classes:  # Points sit just outside 0 and 1, spread out so that they can be counted.
+            up = -0.055 + 1.11 * sample.y + _jitter(sample.n, 0.035)
+        self.spots = across, up
+        self.cloud.show(across, up, groups)
+
+    def show(
+        self, fit: Fit, kind: str | None = "confidence", extra: Sequence[Path] = (), keys: Sequence[Key] = ()
+    ) -> None:
+        """Draw the fit, with a band of this `kind` if it has one, and any `extra` paths with their `keys`."""
+        self.grid = curve_grid(fit, self.x, self.low, self.high) if self.x_levels is None else self.x_levels
+        held = fit.held_values(self.x)
+        points = {name: np.full(len(self.grid), value) for name, value in held.items()} | {self.x: self.grid}
+        lines = [points]
+        own_keys = [Key("data", DATA, "circle"), Key("fit", FIT)]
+        if self.group and self.group in held:
+            lines = [points | {self.group: self._within(self.group, level)} for level in self.levels]
+            own_keys = class_keys(self.group, list(map(self.sample.columns[self.group].label, self.levels)))
+            del held[self.group]
+        if len(fit.classes) > 2:
+            blank = np.full((2, len(self.grid)), np.nan)
+            self.curves = [np.vstack([shares, blank]) for shares in fit.outcome(points).T[:-1]]
+            own_keys = class_keys(self.sample.response, fit.classes)
+        else:
+            self.curves = [trace(fit, line, kind) for line in lines]
+        paths = [path for index, rows in enumerate(self.curves) for path in self._paths(rows, colour_of(index))]
+        self.lines.show(*extra, *paths)
+        if any(path.fill for path in paths):
+            name = "prediction" if kind == "prediction" and not fit.classes else "confidence"
+            own_keys.append(Key(f"95% {name} band", FIT if len(self.curves) == 1 else DATA, "band"))
+        self.chart.set_legend(*own_keys, *keys)
+        has_gap = any(
+            (np.isnan(rows[0]) & ~np.isnan(sum(line.values()))).any()
+            for rows, line in zip(self.curves, lines, strict=False)
+        )
+        self.notes = [GAP_NOTE] * has_gap + held_notes(fit, held)
+
+    def _within(self, group: str, level: float) -> Floats:
+        """The level along the grid, and NaN beyond that group's own data, where its curve would only mislead."""
+        own = self.sample.columns[self.x].values[self.sample.columns[group].values == level]
+        reach = (self.high - self.low) / 200
+        is_inside = (self.grid >= own.min(initial=np.inf) - reach) & (self.grid <= own.max(initial=-np.inf) + reach)
+        return np.where(is_inside | (self.x_levels is not None), level, np.nan)
+
+    def _paths(self, rows: Floats, colour: str) -> list[Path]:
+        if self.x_levels is None:
+            return curve_paths(self.grid, rows, colour)
+        bars = (np.arange(len(self.grid))[:, None] + [-0.35, 0.35, np.nan]).ravel()
+        return curve_paths(bars, rows.repeat(3, axis=1) + 0 * bars, colour)
+
+
+def held_notes(fit: Fit, held: Mapping[str, Any]) -> list[str]:
+    """A sentence on the predictors that a picture holds still."""
+    labels = {name: fit.sample.columns[name].label(value) for name, value in held.items()}
+    places = [
+        f"{name} = {label:.5g}" if isinstance(label, float) else f"{name} = {label}" for name, label in labels.items()
+    ]
+    return [f"The fit is drawn at {', '.join(places)}."] if places else []

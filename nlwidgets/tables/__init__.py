@@ -1,0 +1,1 @@
+"""Read a user's own table from a file."""
