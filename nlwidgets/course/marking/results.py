@@ -25,6 +25,8 @@ class Result:
     answer: Any
     verdict: Verdict
     mistakes: dict[str, Any]
+    change: str = ""
+    """Plain text for the sheet, if the question has changed since the answer was given."""
 
     @property
     def mark(self) -> float:

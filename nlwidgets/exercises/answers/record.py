@@ -45,6 +45,8 @@ class Answers:
     name: str = ""
     events: tuple[Event, ...] = ()
     other: dict[str, Any] = field(default_factory=dict)
+    student_id: str = ""
+    """A student number, username or email, by which a class list knows them. It has no part in the seed."""
 
     @property
     def seed(self) -> int:
@@ -56,15 +58,17 @@ class Answers:
         return seed_of(f"{self.seed} {question}") % count
 
     def merged(self, more: Self) -> Self:
-        """Every event of both, once. This name stays unless it is empty."""
+        """Every event of both, once. This name and id stay unless they are empty."""
         known = {event["id"] for event in self.events}
         new = [event for event in more.events if event["id"] not in known]
         events = sorted([*self.events, *new], key=lambda event: event["time"]) if new else self.events
-        return replace(self, name=self.name or more.name, events=tuple(events))
+        student_id = self.student_id or more.student_id
+        return replace(self, name=self.name or more.name, student_id=student_id, events=tuple(events))
 
     def to_bytes(self) -> bytes:
         """JSON with one event on each line."""
         head = {"format": FORMAT, "version": VERSION, "name": self.name, "seed": self.seed, **self.other}
+        head |= {"student_id": self.student_id} if self.student_id else {}
         members = "".join(f"  {_json(name)}: {_json(value)},\n" for name, value in head.items())
         events = ",\n".join(f"    {_json(event)}" for event in self.events)
         return f'{{\n{members}  "events": [\n{events}\n  ]\n}}\n'.encode(errors="backslashreplace")
@@ -85,7 +89,8 @@ class Answers:
         if not all(map(_is_event, events)):
             raise Damaged("one of its events is malformed")
         data.pop("seed", None)
-        return cls(name, tuple(events), data)
+        student_id = data.pop("student_id", "")
+        return cls(name, tuple(events), data, str(student_id) if isinstance(student_id, str | int) else "")
 
 
 def _json(value: Any) -> str:
@@ -122,6 +127,10 @@ class History:
     @property
     def attempts(self) -> list[Any]:
         return [event["answer"] for event in self.events if event["type"] == "attempt"]
+
+    @property
+    def last_attempt(self) -> Event | None:
+        return next((event for event in reversed(self.events) if event["type"] == "attempt"), None)
 
     def count(self, kind: str) -> int:
         return sum(event["type"] == kind for event in self.events)

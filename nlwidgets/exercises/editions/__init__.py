@@ -1,0 +1,1 @@
+"""Questions as plain data, and what becomes of an answer when its question changes."""
