@@ -24,7 +24,7 @@ class Variants(Card):
 
     def __init__(self, make: Callable[[int], Question], count: int) -> None:
         self._make, self.count = make, count
-        self.id = self._task(0).id
+        self.id = self._closed(0).id
         self._name, self._place = NameBox(self), VBox()
         self._invitation = HTML("This question's numbers depend on your name. Type it, and press Enter.")
         self._shown: Question | None = None
@@ -38,9 +38,12 @@ class Variants(Card):
         assert self._shown
         return self._shown
 
+    def variants(self) -> list[Question]:
+        """Every variant, closed, for marking and for student copies."""
+        return [self._closed(variant) for variant in range(self.count)]
+
     def tasks(self) -> list[Task]:
-        """Every variant, for marking and for student copies."""
-        return [self._task(variant) for variant in range(self.count)]
+        return [question.task for question in self.variants()]
 
     def answers_changed(self, question: str | None) -> None:
         if question is not None:
@@ -58,13 +61,13 @@ class Variants(Card):
         if earlier and earlier is not self._shown:
             earlier.close()
 
-    def _task(self, variant: int) -> Task:
+    def _closed(self, variant: int) -> Question:
         with building(Store(None)):
             question = self._make(variant)
         if not isinstance(question, Question) or question.id != vars(self).get("id", question.id):
             raise InputError(f"make returned {question!r}. It must return a question, with the same id every time.")
         question.close()
-        return question.task
+        return question
 
     def __getattr__(self, name: str) -> Any:
         if name in _PASSED_ON:

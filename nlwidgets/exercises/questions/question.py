@@ -14,6 +14,7 @@ from ...charts.style import set_class
 from ..answers.record import History, new_event
 from ..answers.store import Store
 from ..card import Card
+from ..editions.defined import Defined
 from ..forms import build_form
 from ..judging.mistakes import Mistake
 from ..judging.verdict import BLANK, Unreadable, Verdict, is_blank
@@ -28,7 +29,7 @@ _REVEAL_TIP = "This is recorded. In marking, the last answer checked before it c
 Variation = Callable[[np.random.Generator], "Question"]
 
 
-class Question(Card):
+class Question(Defined, Card):
     """A `Task` as a widget. `vary` makes a practice question from a random generator."""
 
     verdict = BLANK
@@ -83,9 +84,9 @@ class Question(Card):
         answer = json.loads(json.dumps(answer, default=_as_json))
         verdict = self.judge(answer)
         if verdict.is_attempt:
-            if self.history.attempts[-1:] != [answer]:
+            if not self.repeats(self.history, answer):
                 outcome = {"correct": verdict.correct, "mistake": verdict.mistake} if self.task.judge else {}
-                self._record("attempt", answer=answer, **outcome, edition=self.task.edition)
+                self._record("attempt", answer=answer, **outcome, edition=self.edition)
             self.form.answer = answer
         self._show(verdict)
         return verdict
