@@ -19,7 +19,7 @@ class Owner:
     def close(self) -> None:
         if getattr(self, "_trait_values", {}).get("comm") is None:
             return
-        parts = list(_parts(self))
+        parts = list(parts_of(self))
         Widget.close(self)
         close_all(parts, self.borrowed)
 
@@ -31,7 +31,7 @@ def close_all(widgets: Collection[Widget], spare: Collection[Widget] = ()) -> No
     """Close the widgets and their marks, scales, layouts and so on, but not those in `spare`."""
     for widget in widgets:
         if widget.comm is not None and not any(widget is kept for kept in spare):
-            parts = [] if isinstance(widget, Owner) else list(_parts(widget))
+            parts = [] if isinstance(widget, Owner) else list(parts_of(widget))
             widget.close()
             close_all(parts, spare)
 
@@ -47,7 +47,7 @@ def closing_on_failure() -> Iterator[None]:
         raise
 
 
-def _parts(widget: Any) -> Iterator[Widget]:
+def parts_of(widget: Any) -> Iterator[Widget]:
     for value in (*widget._trait_values.values(), getattr(widget, "offstage", ())):
         members = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else (value,)
         yield from (member for member in members if isinstance(member, Widget))
