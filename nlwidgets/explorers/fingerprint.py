@@ -22,11 +22,14 @@ def fingerprint(*arguments: Any) -> str:
 
 def _pieces(value: Any) -> Iterator[bytes]:
     yield type(value).__name__.encode()
-    if isinstance(value, pd.DataFrame | pd.Series | pd.Index):
-        yield from _pieces(list(value.columns) if isinstance(value, pd.DataFrame) else value.name)
-        yield pd.util.hash_pandas_object(value, categorize=False).to_numpy().tobytes()
+    if isinstance(value, pd.DataFrame):
+        yield from _pieces(list(value.items()))
+    elif isinstance(value, pd.Series | pd.Index):
+        cells = value.map(_text) if value.dtype == object else value
+        yield _text(value.name).encode()
+        yield pd.util.hash_pandas_object(cells).to_numpy().tobytes()
     elif isinstance(value, np.ndarray):
-        yield from _pieces((value.shape, pd.Series(value.ravel())))
+        yield from _pieces((value.shape, pd.Series(value.ravel()) if value.dtype == object else value.tobytes()))
     elif isinstance(value, Mapping):
         yield from _pieces(list(value.items()))
     elif isinstance(value, set | frozenset):
@@ -43,4 +46,8 @@ def _pieces(value: Any) -> Iterator[bytes]:
     elif isinstance(value, Widget):  # Moving a control that was passed in does not change the call.
         yield from _pieces(vars(value).setdefault("_nl_first_value", getattr(value, "value", None)))
     else:
-        yield _ADDRESS.sub("", repr(value)).encode(errors="replace")
+        yield _text(value).encode()
+
+
+def _text(value: Any) -> str:
+    return _ADDRESS.sub("", ascii(value))
