@@ -12,3 +12,10 @@ Points: TypeAlias = Mapping[str, Floats]
 """Predictor values by column name, as numbers of equal length."""
 Table: TypeAlias = Any
 """A DataFrame or a dict of columns."""
+
+
+def frozen(values: Floats) -> Floats:
+    """A view that refuses to be written to."""
+    view = values.view()
+    view.flags.writeable = False
+    return view

@@ -4,9 +4,11 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 _PACKAGE = str(Path(__file__).parents[1])
+_gathered: ContextVar[list[str] | None] = ContextVar("gathered", default=None)
 
 
 class FitWarning(UserWarning):
@@ -15,6 +17,9 @@ class FitWarning(UserWarning):
 
 def warn(*notes: str) -> None:
     """Warn of each note, at the line of the user's code that asked for the work."""
+    if (gathered := _gathered.get()) is not None:
+        gathered.extend(notes)
+        return
     if not notes:
         return
     frame, level = sys._getframe(), 1
@@ -26,12 +31,13 @@ def warn(*notes: str) -> None:
 
 @contextmanager
 def gathering_notes() -> Iterator[list[str]]:
-    """Keep the block's warnings off the screen. When it ends, the list holds the notes among them."""
+    """Collect the block's notes in a list, in place of warning of them. Other threads warn as usual."""
     notes: list[str] = []
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", FitWarning)
+    token = _gathered.set(notes)
+    try:
         yield notes
-    notes += [str(warning.message) for warning in caught if warning.category is FitWarning]
+    finally:
+        _gathered.reset(token)
 
 
 def counted(count: int, noun: str) -> str:

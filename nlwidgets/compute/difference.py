@@ -25,7 +25,7 @@ class Difference:
     lower: float = np.nan
     upper: float = np.nan
     scale: str = "response"
-    """What is differenced: "response", "logit" or "probability"."""
+    """What is differenced: "response", "logit", "log" or "probability"."""
     terms: pd.DataFrame | None = None
 
     def measured(self, estimate: float, std_error: float, critical_value: float, **details: Any) -> "Difference":

@@ -9,16 +9,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..base.arrays import Floats, Points, Table
+from ..base.arrays import Floats, Points, Table, frozen
 from ..base.errors import InputError
 from ..base.limits import number_between
-from ..base.notation import Text
+from ..base.notation import Notation, Text
 from ..base.notes import counted, listed, warn
-from .columns import Column, find_column
+from .columns import Column
 from .difference import Difference
+from .family import Family
 from .metrics import find_metric
 from .model import Model
-from .sample import Sample
+from .sample import Sample, per_row, read_weights, require_same_order
+
+QUICK_ROWS = 20_000
+"""Past this, figures that must predict every row again are too slow to follow a drag."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,6 +44,16 @@ class Fit(ABC):
         return self.sample.classes
 
     @property
+    def family(self) -> Family:
+        return self.sample.family
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The columns that a prediction needs: the predictors, and any offset."""
+        offset = self.sample.offset_name
+        return self.model.predictors if offset is None else tuple(dict.fromkeys((*self.model.predictors, offset)))
+
+    @property
     @abstractmethod
     def n_parameters(self) -> float:
         """The number of parameters with the intercept; the effective number for a smoother."""
@@ -55,7 +69,7 @@ class Fit(ABC):
             return mean[:, None]
         second_wins = np.where(np.isnan(mean), np.nan, mean > 0.5)
         # An even chance goes to the commoner class, so that the classes' names do not decide it.
-        second_wins[np.abs(mean - 0.5) < 1e-10] = self.sample.y.mean() > 0.5
+        second_wins[np.abs(mean - 0.5) < 1e-10] = np.average(self.sample.y, weights=self.sample.weights) > 0.5
         return np.column_stack([1 - mean, mean, second_wins])
 
     def predict(self, new: Table) -> Floats:
@@ -82,7 +96,7 @@ class Fit(ABC):
     @cached_property
     def fitted(self) -> Floats:
         """The predictions at the rows used."""
-        return self.mean(self.sample.points)
+        return frozen(self.mean(self.sample.points))
 
     @property
     def residuals(self) -> Floats:
@@ -91,16 +105,69 @@ class Fit(ABC):
 
     @property
     def r_squared(self) -> float:
-        """The share of the response's variance that the fit explains."""
+        """The share of the response's variance that the fit explains; in other families, of its deviance."""
         self._for_regression("r_squared")
-        total = float(self.sample.y.var()) * self.n
-        return 1 - self.deviance / total if np.ptp(self.sample.y) else np.nan
+        return 1 - self.deviance / self.null_deviance if self.null_deviance else np.nan
 
     @property
     def deviance(self) -> float:
-        """The residual sum of squares; for a logistic fit, −2 × the log likelihood."""
+        """The weighted residual sum of squares, or its like in another family."""
         self._for_regression("deviance")
-        return float(np.square(self.residuals).sum())
+        return float(self.sample.row_weights @ np.square(self.residuals))
+
+    @cached_property
+    def null_deviance(self) -> float:
+        """The deviance of the intercept alone."""
+        y, weights = self.sample.y, self.sample.weights
+        deviances = self.family.deviances(y, np.average(y, weights=weights))
+        return float(deviances.sum() if weights is None else weights @ deviances) if np.ptp(y) else 0.0
+
+    # What a chart or a readout needs to know, so that none asks which kind of fit it has.
+
+    @property
+    def has_band(self) -> bool:
+        """Whether `band` exists, and is fair to draw."""
+        return False
+
+    @property
+    def band_kinds(self) -> tuple[str, ...]:
+        return () if not self.has_band else ("confidence",) if self.classes else ("confidence", "prediction")
+
+    @property
+    def is_stepped(self) -> bool:
+        """Whether the fit may jump, so that a picture should not join its values smoothly."""
+        return True
+
+    @property
+    def link_name(self) -> str:
+        """The scale of differences, derivatives and effects: "logit", "log", or "" for the response's own."""
+        return ""
+
+    def jumps(self, x: str) -> tuple[float, ...]:
+        """The values of `x` at which the fit is known to jump."""
+        return ()
+
+    def grid(self, x: str, low: float, high: float) -> Floats:
+        """Where to evaluate the fit so that straight segments look like it. A NaN marks each of its `jumps`."""
+        return np.linspace(low, high, 700 if self.is_stepped else 160)
+
+    def slope(self, x: str, at: Any) -> Floats:
+        """The slope of `predict` in `x`; NaN if the fit has no formula for it."""
+        return np.full(np.size(at), np.nan)
+
+    def short_equation(self, style: Notation) -> str:
+        """The fitted equation, if there is one of readable length."""
+        return ""
+
+    def quality(self) -> dict[str, float]:
+        """How well the fit follows its rows, by name."""
+        return {"training error rate" if self.classes else "training RMSE": self.score()}
+
+    def figures(self) -> dict[str, float]:
+        """The fit's size and quality by name, as far as they are quick to find."""
+        if self.n > QUICK_ROWS:
+            return {"rows": self.n}
+        return {"rows": self.n, "effective parameters": self.n_parameters, **self.quality()}
 
     def difference(
         self,
@@ -136,40 +203,51 @@ class Fit(ABC):
             warn(f"The data do not determine the fit at both {x} = {blank.a} and {blank.b}, so the difference is NaN.")
         return difference
 
-    def observed(self, data: Table | None, y: Any = None) -> tuple[Floats, Floats]:
-        """The response of `data` in this fit's coding and the outcomes there; by default, of the rows used."""
+    def observed(self, data: Table | None, y: Any = None, weights: Any = None) -> tuple[Floats, Floats, Floats | None]:
+        """The response of `data` in this fit's coding, the outcomes and the weights; by default, of the rows used."""
         if data is None:
-            return self.sample.y, self.outcome(self.sample.points)
+            return self.sample.y, self.outcome(self.sample.points), self.sample.weights
         name = y if isinstance(y, str) else self.sample.response
-        coding = Column(name, self.sample.y, dict(enumerate(self.classes)), is_text=bool(self.classes))
-        truth = coding.encode(find_column(data, name) if y is None or isinstance(y, str) else y)
+        given = {"y": per_row("y", name if y is None else y, data)}
+        if (weights := self._own_weights(data) if weights is None else weights) is not None:
+            given["weights"] = per_row("weights", weights, data)
         outcome = self._at(self.read(data), self.outcome)
-        if len(truth) != len(outcome):
-            raise InputError(f"y has {len(truth):,} values for {len(outcome):,} rows. Give one for each row.")
-        usable = np.isfinite(truth) & ~np.isnan(outcome[:, 0])
-        if not usable.any():
+        require_same_order(data, {repr(own): data[own] for own in self.inputs if _holds(data, own)} | given)
+        coding = Column(name, self.sample.y, dict(enumerate(self.classes)), is_text=bool(self.classes))
+        truth = coding.encode(given["y"])
+        mass = read_weights(given["weights"]).values if "weights" in given else np.ones(len(outcome))
+        for argument, values in (("y", truth), ("weights", mass)):
+            if len(values) != len(outcome):
+                raise InputError(f"{argument} has {len(values):,} values for {len(outcome):,} rows. Give one for each.")
+        complete = np.isfinite(truth + mass) & ~np.isnan(outcome[:, 0])
+        if not (usable := complete & (mass > 0)).any():
             raise InputError("No row has both a response and a prediction. Give data with complete rows.")
-        if not usable.all():
-            warn(f"Left out {counted((~usable).sum(), 'row')} with no response or no prediction.")
-        return truth[usable], outcome[usable]
+        if not complete.all():
+            warn(f"Left out {counted((~complete).sum(), 'row')} with no response or no prediction.")
+        return truth[usable], outcome[usable], mass[usable] if "weights" in given else None
 
-    def score(self, data: Table | None = None, y: Any = None, metric: Any = None) -> float:
-        """A metric of `cross_validate` on new data, such as a test set; by default on the rows used."""
-        return find_metric(metric, self.sample).score(*self.observed(data, y))
+    def score(self, data: Table | None = None, y: Any = None, metric: Any = None, weights: Any = None) -> float:
+        """A metric of `cross_validate` on new data, such as a test set; by default on the rows used.
+
+        Rows are weighted by `weights`, or else by the fit's own column of weights if `data` holds it.
+        """
+        return find_metric(metric, self.sample, self.family).score(*self.observed(data, y, weights))
 
     def along(self, x: str, values: Any, others: Mapping[str, Any] | None = None) -> Points:
         """Points at the given values of `x`, with the other predictors typical unless given."""
-        given = {self.predictor(name): value for name, value in (others or {}).items()} | {self.predictor(x): values}
+        if not isinstance(others, Mapping | pd.Series | None):
+            raise InputError(f"others={others!r} will not do. Give each predictor its value, as in {{'year': 2005}}.")
+        given = {} if others is None else dict(others)
+        for name in given.keys() - {self.sample.offset_name}:
+            self.predictor(name)
+        given[self.predictor(x)] = values
         points = self.sample.read_points(given, tuple(given))
         rows = len(points[x])
-        return {
-            name: points[name] if name in points else np.full(rows, self.typical(name))
-            for name in self.model.predictors
-        }
+        return {name: points[name] if name in points else np.full(rows, self.typical(name)) for name in self.inputs}
 
     def held_values(self, *varying: str) -> dict[str, float]:
         """The typical value of every predictor but those that vary."""
-        return {name: self.typical(name) for name in self.model.predictors if name not in varying}
+        return {name: self.typical(name) for name in self.inputs if name not in varying}
 
     def typical(self, name: str) -> float:
         """A predictor's median, or its commonest level."""
@@ -192,7 +270,9 @@ class Fit(ABC):
         return name
 
     def read(self, new: Table) -> Points:
-        return self.sample.read_points(new, self.model.predictors)
+        if (offset := self.sample.offset_name) is not None and not _holds(new, offset):
+            raise InputError(f"The fit has offset={offset!r}, so new rows need that column too. Give 0 for no offset.")
+        return self.sample.read_points(new, self.inputs)
 
     def summary(self) -> Text:
         """The fit in a few lines."""
@@ -207,6 +287,11 @@ class Fit(ABC):
     @abstractmethod
     def _difference(self, blank: Difference, points: Points) -> Difference:
         """Fill in the numbers of the difference between two points."""
+
+    def _own_weights(self, new: Table) -> str | None:
+        """The name of the fit's column of weights, if `new` has it too."""
+        name = self.sample.weights_name
+        return name if name is not None and _holds(new, name) else None
 
     def _class_outcome(self, new: Table) -> Floats:
         if not self.classes:
@@ -236,6 +321,10 @@ class Fit(ABC):
         result = np.full((len(missing), *found.shape[1:]), np.nan)
         result[~missing] = found
         return result
+
+
+def _holds(new: Table, name: str) -> bool:
+    return isinstance(new, pd.DataFrame | pd.Series | Mapping) and name in new
 
 
 def index_of(new: Table) -> Any:

@@ -9,6 +9,7 @@ import numpy as np
 from ..base.arrays import Floats
 from ..base.errors import InputError
 from ..base.limits import number_between, one_of
+from .family import Family
 from .sample import Sample
 
 
@@ -44,35 +45,39 @@ class Metric:
     classes: int | None
     """0 for a regression, 2 for two classes only, None for any classes."""
     losses: Callable[[Floats, Floats], Floats] | None = None
-    whole: Callable[[Floats, Floats], float] | None = None
+    whole: Callable[[Floats, Floats, Floats | None], float] | None = None
     is_root: bool = False
     higher_is_better: bool = False
+    is_pooled: bool = False
+    """Whether cross-validation scores all its predictions at once, since a small fold's own score would mislead."""
 
     def finish(self, means: Floats) -> Floats:
         return np.sqrt(means) if self.is_root else means
 
-    def score(self, y: Floats, outcome: Floats) -> float:
+    def score(self, y: Floats, outcome: Floats, weights: Floats | None = None) -> float:
         """The score of one set of predictions; NaN if it is undefined or a prediction is missing."""
         if np.isnan(outcome[:, 0]).any():
             return np.nan
         if self.whole:
-            return float(self.whole(y, outcome))
+            return float(self.whole(y, outcome, weights))
         assert self.losses
         losses = self.losses(y, outcome)
-        counted = losses[~np.isnan(losses)]
-        return float(self.finish(counted.mean())) if len(counted) else np.nan
+        if not (counts := ~np.isnan(losses)).any():
+            return np.nan
+        return float(self.finish(np.average(losses[counts], weights=None if weights is None else weights[counts])))
 
 
-def roc_counts(y: Floats, probability: Floats) -> tuple[Floats, Floats, Floats]:
+def roc_counts(y: Floats, probability: Floats, weights: Floats | None = None) -> tuple[Floats, Floats, Floats]:
     """Falling thresholds, with the negatives and positives at or above each. Rounding does not break ties."""
     thresholds, place = np.unique(-probability.round(13), return_inverse=True)
-    return -thresholds, np.bincount(place, 1 - y).cumsum(), np.bincount(place, y).cumsum()
+    mass = 1 if weights is None else weights
+    return -thresholds, np.bincount(place, (1 - y) * mass).cumsum(), np.bincount(place, y * mass).cumsum()
 
 
-def area_under_roc(y: Floats, outcome: Floats) -> float:
+def area_under_roc(y: Floats, outcome: Floats, weights: Floats | None = None) -> float:
     if not len(y) or np.ptp(y) == 0:
         return np.nan
-    _, negatives, positives = roc_counts(y, outcome[:, 1])
+    _, negatives, positives = roc_counts(y, outcome[:, 1], weights)
     return float(np.trapezoid(np.r_[0, positives], np.r_[0, negatives]) / (negatives[-1] * positives[-1]))
 
 
@@ -80,8 +85,11 @@ def _squared(y: Floats, outcome: Floats) -> Floats:
     return np.square(y - outcome[..., 0])
 
 
-def _r_squared(y: Floats, outcome: Floats) -> float:
-    return float(1 - _squared(y, outcome).mean() / y.var()) if len(y) and np.ptp(y) else np.nan
+def _r_squared(y: Floats, outcome: Floats, weights: Floats | None) -> float:
+    if not len(y) or not np.ptp(y):
+        return np.nan
+    total = np.average(np.square(y - np.average(y, weights=weights)), weights=weights)
+    return float(1 - np.average(_squared(y, outcome), weights=weights) / total)
 
 
 def _is_right(y: Floats, outcome: Floats) -> Floats:
@@ -107,7 +115,7 @@ METRICS = {
         Metric("rmse", 0, _squared, is_root=True),
         Metric("mse", 0, _squared),
         Metric("mae", 0, lambda y, outcome: np.abs(y - outcome[..., 0])),
-        Metric("r_squared", 0, whole=_r_squared, higher_is_better=True),
+        Metric("r_squared", 0, whole=_r_squared, higher_is_better=True, is_pooled=True),
         Metric("error_rate", None, lambda y, outcome: 1 - _is_right(y, outcome)),
         Metric("accuracy", None, _is_right, higher_is_better=True),
         Metric("log_loss", None, _log_loss),
@@ -119,16 +127,30 @@ METRICS = {
 }
 
 
-def find_metric(metric: Any, sample: Sample) -> Metric:
-    """The metric for a name, a `Cost` or None, if it suits the response."""
-    classes = len(sample.classes)
+def _deviance(family: Family, classes: int) -> Metric:
+    """The mean of the rows' shares of the deviance."""
+
+    def losses(y: Floats, outcome: Floats) -> Floats:
+        if not (allowed := family.allows(y)).all():
+            raise InputError(f"The {family.name} deviance needs {family.needs}, and got {y[~allowed][0]:.6g}.")
+        mean = outcome[..., 0]
+        return family.deviances(y, np.maximum(mean, 1e-130) if family.link.name else mean)
+
+    return Metric("deviance", classes, (lambda y, outcome: 2 * _log_loss(y, outcome)) if classes else losses)
+
+
+def find_metric(metric: Any, sample: Sample, family: Family | None = None) -> Metric:
+    """The metric for a name, a `Cost` or None, if it suits the response. `family` is the sample's, once fitted."""
+    classes, family = len(sample.classes), family or sample.family
+    known = METRICS | {"deviance": _deviance(family, classes)}
     if isinstance(metric, Cost):
         found = Metric("cost", 2, metric.losses)
     else:
-        name = metric.lower() if isinstance(metric, str) else metric or ("error_rate" if classes else "rmse")
-        one_of("metric", name, METRICS)
-        found = METRICS[name]
-    suitable = [m.name for m in (*METRICS.values(), found) if m.classes == classes or (classes and m.classes is None)]
+        default = "error_rate" if classes else "rmse" if family.is_least_squares else "deviance"
+        name = metric.lower() if isinstance(metric, str) else metric or default
+        one_of("metric", name, known)
+        found = known[name]
+    suitable = [m.name for m in (*known.values(), found) if m.classes == classes or (classes and m.classes is None)]
     if found.name not in suitable:
         kind = (
             f"has {classes} classes" if classes else "is fitted as a number (family='binomial' makes 0 and 1 classes)"

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import MISSING, dataclass, fields
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -12,10 +12,20 @@ from ..base.errors import InputError
 from ..base.notes import counted, warn
 from .sample import Sample, read_sample
 
-if TYPE_CHECKING:
-    from .fit import Fit
 
-FitType = TypeVar("FitType", bound="Fit", covariant=True)
+class Fitted(Protocol):
+    """What fitting and cross-validation ask of a fit. `Fit` supplies it, and the rest."""
+
+    @property
+    def notes(self) -> tuple[str, ...]: ...
+
+    @property
+    def n_parameters(self) -> float: ...
+
+    def outcome(self, points: Points) -> Floats: ...
+
+
+FitType = TypeVar("FitType", bound=Fitted, covariant=True)
 Trained: TypeAlias = tuple[Floats, list[float], list[str]]
 """Of several models fitted to all rows: their outcomes there, their numbers of parameters, and their notes."""
 
@@ -23,6 +33,9 @@ Trained: TypeAlias = tuple[Floats, list[float], list[str]]
 @dataclass(frozen=True, repr=False)
 class Model(ABC, Generic[FitType]):
     """A description of a fit to make. It holds no data, hashes, and prints as the code that rebuilds it."""
+
+    takes: ClassVar[tuple[str, ...]] = ()
+    """Which of "family", "weights", "offset" and "errors" the model can use. It refuses the others."""
 
     @property
     @abstractmethod
@@ -35,18 +48,37 @@ class Model(ABC, Generic[FitType]):
         return ()
 
     @abstractmethod
+    def _fit(self, sample: Sample) -> FitType: ...
+
     def fit_sample(self, sample: Sample) -> FitType:
         """Fit rows that are already read, without warning of the notes."""
+        for name, value in sample.options.items():
+            if name not in self.takes:
+                given = f"{name}={value!r}" if isinstance(value, str) else name
+                raise InputError(
+                    f"{type(self).__name__} cannot use {given}. Leave it out, or use terms such as SmoothingSpline."
+                )
+        return self._fit(sample)
 
-    def fit(self, data: Table, y: Any, family: str | None = None) -> FitType:
-        """Fit the model to `data`. `y` is a column's name or the values.
+    def fit(
+        self,
+        data: Table,
+        y: Any,
+        family: str | None = None,
+        weights: Any = None,
+        offset: str | None = None,
+        errors: str = "model",
+    ) -> FitType:
+        """Fit the model to `data`. `y` and `weights` are each a column's name or the values.
 
         A boolean, text or categorical response means classification; `family="binomial"` says so of 0 and 1.
+        "poisson", "quasipoisson", "negative_binomial" and "gamma" fit the log of the mean. `offset` names a column
+        to add on that scale. `errors="robust"` gives standard errors that do not rely on the family's variance.
 
         >>> nl.Linear("x").fit({"x": [0, 1, 2], "y": [1, 3, 5]}, "y").predict({"x": [10]})
         array([21.])
         """
-        fit = self.fit_sample(read_sample(data, self.predictors, y, family))
+        fit = self.fit_sample(read_sample(data, self.predictors, y, family, weights, offset, errors))
         warn(*fit.notes)
         return fit
 
@@ -84,6 +116,9 @@ class Model(ABC, Generic[FitType]):
     # Cross-validation asks for the outcomes of many models at once, so that relatives can share their work.
 
     def kin(self) -> Hashable:
+        return self.sharing_key()
+
+    def sharing_key(self) -> Hashable:
         """A key shared by the models that `outcomes` can serve together."""
         return id(self)
 
@@ -95,7 +130,8 @@ class Model(ABC, Generic[FitType]):
     @classmethod
     def training_outcomes(cls, models: Sequence[Self], sample: Sample) -> Trained:
         fits = [model.fit_sample(sample) for model in models]
-        notes = [f"{fit.model.label}: {note}" for fit in fits for note in fit.notes if note not in sample.notes]
+        pairs = zip(models, fits, strict=True)
+        notes = [f"{model.label}: {note}" for model, fit in pairs for note in fit.notes if note not in sample.notes]
         return (
             np.stack([fit.outcome(sample.points) for fit in fits]),
             [fit.n_parameters for fit in fits],
@@ -124,7 +160,7 @@ class Model(ABC, Generic[FitType]):
         train = sample.take(np.flatnonzero(~held))
         try:
             return cls.outcomes(models, train, {name: values[held] for name, values in sample.points.items()})
-        except ValueError as error:
+        except InputError as error:
             raise InputError(f"A fold trains on {train.n:,} rows, and that fails. {error}") from None
 
 

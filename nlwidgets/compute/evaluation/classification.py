@@ -25,7 +25,7 @@ def _require_classes(fit: Fit, what: str, *, two: bool) -> None:
         found = (
             f"has {len(fit.classes)}" if fit.classes else "was fitted as a number; for 0 and 1 give family='binomial'"
         )
-        raise InputError(f"{what} needs {'two ' * two}classes, and {fit.sample.response!r} {found}.")
+        raise InputError(f"{what} needs {'two classes' if two else 'classes'}, and {fit.sample.response!r} {found}.")
 
 
 def confusion_matrix(
@@ -33,10 +33,10 @@ def confusion_matrix(
 ) -> pd.DataFrame:
     """Counts of rows by true class (rows) and predicted class (columns), on `data` or else the rows used."""
     _require_classes(fit, "A confusion matrix" if threshold is None else "A threshold", two=threshold is not None)
-    truth, outcome = fit.observed(data, y)
+    truth, outcome, weights = fit.observed(data, y)
     called = outcome[:, -1] if threshold is None else outcome[:, 1] > number_between("threshold", threshold, 0, 1)
     size = len(fit.classes)
-    counts = np.bincount((truth * size + called).astype(int), minlength=size**2).reshape(size, size)
+    counts = np.bincount((truth * size + called).astype(int), weights, minlength=size**2).reshape(size, size)
     return pd.DataFrame(counts, pd.Index(fit.classes, name="true"), pd.Index(fit.classes, name="predicted"))
 
 
@@ -54,16 +54,16 @@ class Roc:
 def roc(fit: Fit, data: Table | None = None, y: Any = None) -> Roc:
     """The ROC curve for the second class, on `data` or else the rows used."""
     _require_classes(fit, "An ROC curve", two=True)
-    truth, outcome = fit.observed(data, y)
+    truth, outcome, weights = fit.observed(data, y)
     if np.ptp(truth) == 0:
         raise InputError(f"Every row is of class {fit.classes[int(truth[0])]!r}. An ROC curve needs rows of both.")
-    thresholds, negatives, positives = roc_counts(truth, outcome[:, 1])
+    thresholds, negatives, positives = roc_counts(truth, outcome[:, 1], weights)
     table = {
         "threshold": np.r_[np.inf, thresholds],
         "false_positive_rate": np.r_[0, negatives / negatives[-1]],
         "true_positive_rate": np.r_[0, positives / positives[-1]],
     }
-    return Roc(area_under_roc(truth, outcome), pd.DataFrame(table))
+    return Roc(area_under_roc(truth, outcome, weights), pd.DataFrame(table))
 
 
 def decision_boundary(

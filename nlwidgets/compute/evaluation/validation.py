@@ -64,11 +64,9 @@ class CrossValidation:
 
     def _heading(self) -> str:
         repeats, count = len(self.folds), self.folds.max() + 1
-        scheme = (
-            "leave-one-out"
-            if count == self.folds.shape[1]
-            else f"{count} folds" + f" × {repeats} repeats" * (repeats > 1)
-        )
+        scheme = "leave-one-out" if count == self.folds.shape[1] else f"{count} folds"
+        if repeats > 1:
+            scheme += f" × {repeats} repeats"
         return f"Cross-validated {self.metric}, {scheme}. Best: {self.best.label}"
 
     def __repr__(self) -> str:
@@ -88,18 +86,22 @@ def cross_validate(
     metric: Any = None,
     family: str | None = None,
     progress: bool = True,
+    weights: Any = None,
+    offset: str | None = None,
 ) -> CrossValidation:
     """Score every model on the same folds, which are stratified for classes.
 
     `folds` is a count, "loo" for leave-one-out, or a label for each row. `metric` is a name or a `Cost`; by
-    default RMSE, or the error rate for classes. Each fold learns its own knots, scaling and smoothness.
+    default RMSE, the error rate for classes, or the deviance in another family. Each fold learns its own knots,
+    scaling and smoothness. `weights` count in the scores as in the fits.
 
     >>> degrees = [nl.Polynomial("horsepower", degree=d) for d in range(1, 6)]
     >>> nl.cross_validate(degrees, nl.datasets.auto(), "mpg", folds="loo").best_one_se
     nl.Polynomial('horsepower', degree=2)
     """
     models = read_models(models)
-    sample = read_sample(data, dict.fromkeys(name for model in models for name in model.predictors), y, family)
+    names = dict.fromkeys(name for model in models for name in model.predictors)
+    sample = read_sample(data, names, y, family, weights, offset)
     result = validate_sample(models, sample, folds, repeats, seed, metric, progress)
     warn(*result.notes)
     return result
@@ -131,22 +133,28 @@ def validate_sample(
             f"{MAX_CELLS:,} predictions. Use fewer models or repeats."
         )
     labels = assign_folds(sample, folds, repeats, seed)
-    families: dict[Hashable, list[int]] = {}
+    groups: dict[Hashable, list[int]] = {}
     for index, model in enumerate(models):
-        families.setdefault(model.kin(), []).append(index)
+        groups.setdefault(model.sharing_key(), []).append(index)
     held_out = np.empty((len(models), *labels.shape, len(sample.classes) + 1))
-    training, sizes, notes = np.empty(len(models)), np.empty(len(models)), list(sample.notes)
-    with progress_bar(len(families) * len(labels) * int(labels.max() + 1), progress) as tick:
-        for members in families.values():
-            family = [models[index] for index in members]
-            outcomes, sizes[members], own_notes = family[0].training_outcomes(family, sample)
-            training[members] = [scorer.score(sample.y, outcome) for outcome in outcomes]
-            held_out[members] = family[0].held_out_outcomes(family, sample, labels, tick)
+    trained, sizes, notes = np.empty_like(held_out[:, 0]), np.empty(len(models)), list(sample.notes)
+    with progress_bar(len(groups) * len(labels) * int(labels.max() + 1), progress) as tick:
+        for members in groups.values():
+            group = [models[index] for index in members]
+            trained[members], sizes[members], own_notes = group[0].training_outcomes(group, sample)
+            held_out[members] = group[0].held_out_outcomes(group, sample, labels, tick)
             notes += own_notes
+    if sample.family.figures():
+        # Deviances compare only under one theta. As Mallows does with σ, take that of the closest fit.
+        closest = min(trained, key=lambda outcome: scorer.score(sample.y, outcome, sample.weights))[:, 0]
+        scorer = find_metric(metric, sample, sample.family.refitted(sample.y, closest, sample.row_weights))
+    training = np.array([scorer.score(sample.y, outcome, sample.weights) for outcome in trained])
     usable, failed, gap_notes = _gaps(models, np.isnan(held_out[..., 0]))
     if not usable.all():
         held_out = held_out[:, :, usable]
-    scores, errors = score_folds(scorer, sample.y[usable], held_out, labels[:, usable], labels.max() + 1 == sample.n)
+    weights = None if sample.weights is None else sample.weights[usable]
+    pooled = scorer.is_pooled or labels.max() + 1 == sample.n
+    scores, errors = score_folds(scorer, sample.y[usable], weights, held_out, labels[:, usable], pooled)
     scores[failed], errors[failed] = np.nan, np.nan
     mean = scores.mean(axis=(1, 2))
     if np.isnan(mean).all():
@@ -174,9 +182,9 @@ def _gaps(models: Sequence[Model[Any]], unknown: Floats) -> tuple[Floats, Floats
     usable = np.logical_not(missed.all(axis=0))
     failures = (missed & usable).sum(axis=1)
     why = "when held out (a level, piece or window with no training rows)"
-    notes = [f"Left {counted((~usable).sum(), 'row')} out of the scores: no model determines them {why}."] * (
-        not usable.all()
-    )
+    notes = []
+    if not usable.all():
+        notes.append(f"Left {counted((~usable).sum(), 'row')} out of the scores: no model determines them {why}.")
     notes += [
         f"{model.label} has no score: it does not determine {counted(count, 'row')} {why}."
         for model, count in zip(models, failures, strict=True)

@@ -1,32 +1,36 @@
-"""The fit of a sum of terms, by least squares or on the logit."""
+"""The fit of a sum of terms, in any family."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, ndtr, stdtr
+from scipy.linalg import null_space
+from scipy.special import fdtrc, ndtr, stdtr
 
-from ...base.arrays import Floats, Points, Table
+from ...base.arrays import Floats, Points, Table, frozen
 from ...base.errors import InputError
 from ...base.limits import MAX_DEGREE, number_between, whole_number
-from ...base.notation import Equation
-from ...base.notes import listed
+from ...base.notation import Equation, Notation
+from ...base.notes import counted, listed
 from ..bands import BandedFit
 from ..bases.basis import Basis
 from ..bases.piecewise import PiecewiseBasis
 from ..bases.symbols import evaluate_labels, write_label
 from ..difference import Difference
+from ..family import Family
 from ..model import Model
 from ..sample import Sample
-from .design import build_design, design_matrix, places
-from .engine import Solution, solve_least_squares, solve_logistic
-from .report import check_fittable, notes_on, summary_lines
+from .design import DenseDesign, build_design, design_matrix, places
+from .engine import Solution, solve
+from .report import check_fittable, format_table, notes_on
+from .sandwich import FULL_LEVERAGE, robust_root
 from .textbook import TextbookForm, column_means, piece_table
 
 _BLOCK_CELLS = 1_000_000
+_LONGEST_EQUATION = 40
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,14 +44,22 @@ class LinearFit(BandedFit):
     def of(cls, model: Model[Any], sample: Sample, bases: Sequence[Basis], **details: Any) -> Self:
         penalties = [(place, own) for b, place in zip(bases, places(bases), strict=True) if (own := b.penalty())]
         check_fittable(model, sample, 1 + sum(1 if basis.penalty() else basis.width for basis in bases))
-        solve = solve_logistic if sample.classes else solve_least_squares
-        solution = solve(build_design(bases, sample.points), sample.y, penalties)
-        notes = [
-            *sample.notes,
-            *(note for basis in bases for note in basis.notes),
-            *notes_on(solution, sample),
-        ]
-        return cls(model, sample, tuple(dict.fromkeys(notes)), tuple(bases), solution, **details)
+        solution = solve(build_design(bases, sample.points), sample, penalties)
+        fit = cls(model, sample, (), tuple(bases), solution, **details)
+        notes = [*sample.notes, *(note for basis in bases for note in basis.notes), *notes_on(solution, sample)]
+        if sample.errors == "model":
+            notes += solution.family.notes(sample.y, lambda: fit.pearson_chi_squared, fit.residual_df)
+        elif alone := int(np.count_nonzero(fit.leverage > FULL_LEVERAGE)):
+            notes.append(
+                f"The fit must pass through {counted(alone, 'row')}, whose residuals therefore say nothing. The "
+                "robust errors take the model's own variance there."
+            )
+        object.__setattr__(fit, "notes", tuple(dict.fromkeys(notes)))
+        return fit
+
+    @property
+    def family(self) -> Family:
+        return self.solution.family
 
     @property
     def n_parameters(self) -> float:
@@ -63,18 +75,56 @@ class LinearFit(BandedFit):
 
     @cached_property
     def fitted(self) -> Floats:
-        return self._from_link(self.solution.linear_predictor.copy())
+        return frozen(self.family.link.inverse(self.solution.linear_predictor))
+
+    @cached_property
+    def null_deviance(self) -> float:
+        if self.sample.offset is None and not self.family.figures():
+            return super().null_deviance
+        held = replace(self.sample, family=self.family.held())
+        return solve(DenseDesign(np.ones((self.n, 1))), held, ()).deviance
+
+    @cached_property
+    def working(self) -> tuple[Floats, Floats]:
+        """Each row's score and information (its working weight) at the fit."""
+        return self.family.scorer(self.sample.y, self.sample.weights)(self.solution.linear_predictor)[1:]
+
+    @cached_property
+    def pearson_chi_squared(self) -> float:
+        if self.family.is_least_squares:
+            return self.deviance
+        scores, information = self.working
+        return float(scores @ (scores / np.maximum(information, 1e-300)))
+
+    @cached_property
+    def leverage(self) -> Floats:
+        """How far each row's fitted value follows its own response."""
+        variances = self._by_blocks(self.sample.points, lambda rows: np.square(rows @ self.solution.root).sum(axis=1))
+        return frozen(variances * self.working[1])
+
+    @cached_property
+    def covariance_root(self) -> Floats:
+        """Times its transpose, the covariance of the solution's coefficients."""
+        root = self.solution.root
+        if self.sample.errors == "model":
+            return root * np.sqrt(self.dispersion)
+        blocks = (design_matrix(self.bases, block) for block in self._blocks(self.sample.points))
+        return robust_root(root, blocks, *self.working, self.leverage, self.dispersion)
 
     @property
     def log_likelihood(self) -> float:
-        if self.classes:
-            return -self.deviance / 2
-        return -self.n / 2 * float(np.log(2 * np.pi * self.deviance / self.n) + 1) if self.deviance else np.inf
+        return self.family.log_likelihood(self.sample.y, self.fitted, self.sample.row_weights, self.deviance)
 
     @property
     def aic(self) -> float:
-        """As R's AIC(), which counts sigma as a parameter."""
-        return 2 * (self.n_parameters + (not self.classes) - self.log_likelihood)
+        """As R's AIC(), which counts sigma, a gamma's shape or theta as a parameter."""
+        return 2 * (self.n_parameters + self.family.own_parameters - self.log_likelihood)
+
+    def selection_score(self) -> tuple[str, float]:
+        """The name and value of what `criterion="gcv"` minimises. With a known scale it ranks fits as AIC does."""
+        if not self.family.has_scale:
+            return "AIC", self.aic
+        return "GCV", self.n * self.deviance / self.residual_df**2 if self.residual_df > 1e-6 else np.nan
 
     @property
     def adjusted_r_squared(self) -> float:
@@ -85,7 +135,19 @@ class LinearFit(BandedFit):
         """F against the intercept alone; NaN where the data chose the model's form."""
         if self.is_adaptive or self.n_parameters <= 1 or not self.sigma > 0:
             return np.nan
-        return (float(self.sample.y.var()) * self.n - self.deviance) / (self.n_parameters - 1) / self.sigma**2
+        if self.sample.errors == "model":
+            return (self.null_deviance - self.deviance) / (self.n_parameters - 1) / self.dispersion
+        statistic, df = self.wald(np.eye(len(self.solution.coefficients), 1))
+        return statistic / df
+
+    def wald(self, allowed: Floats) -> tuple[float, int]:
+        """Wald's χ² and its df, for the hypothesis that the coefficients are a combination of these columns."""
+        contrasts = null_space(np.hstack([allowed, self.solution.undetermined]).T, rcond=1e-7).T
+        spread = contrasts @ self.covariance_root
+        if not len(contrasts) or not np.isfinite(spread).all() or not spread.any():
+            return np.nan, len(contrasts)
+        whitened = np.linalg.lstsq(spread, contrasts @ self.solution.coefficients)[0]
+        return float(whitened @ whitened), len(contrasts)
 
     @property
     def is_adaptive(self) -> bool:
@@ -116,9 +178,9 @@ class LinearFit(BandedFit):
         """The table for the combinations of the coefficients in the rows of `matrix`."""
         estimate, error = matrix @ self.solution.coefficients, self._errors(matrix)
         if self.solution.separated:  # The curvature at a point on the way to infinity measures nothing.
-            error[error > 1e3 * np.linalg.norm(matrix, axis=1)] = np.nan
+            error[np.linalg.norm(matrix @ self.solution.root, axis=1) > 1e3 * np.linalg.norm(matrix, axis=1)] = np.nan
         statistic = estimate / np.where(error > 0, error, np.nan)
-        tail = ndtr(-np.abs(statistic)) if self.classes else stdtr(self.residual_df, -np.abs(statistic))
+        tail = stdtr(self.residual_df, -np.abs(statistic)) if self.family.has_scale else ndtr(-np.abs(statistic))
         columns = {"estimate": estimate, "std_error": error, "statistic": statistic, "p_value": 2 * tail}
         return pd.DataFrame(columns, index=names)
 
@@ -126,6 +188,29 @@ class LinearFit(BandedFit):
         """The fitted equation, which a notebook typesets. Six significant `digits`, or more if its terms cancel."""
         digits = max(self.textbook.digits_needed, 6) if digits is None else whole_number("digits", digits, 1, 17)
         return self.textbook.equation(digits)
+
+    def short_equation(self, style: Notation) -> str:
+        is_short = len(self.textbook.labels) <= _LONGEST_EQUATION
+        return self.textbook.write(style, max(self.textbook.digits_needed, 5)) if is_short else ""
+
+    def figures(self) -> dict[str, float]:
+        size = "effective parameters" if self.solution.smooth_df else "parameters, with the intercept"
+        aic = {} if self.family.is_least_squares or np.isnan(self.aic) else {"AIC": self.aic}
+        return {"rows": self.n, size: self.n_parameters, **self.quality(), **aic}
+
+    def jumps(self, x: str) -> tuple[float, ...]:
+        return tuple(sorted({knot for basis in self.bases for knot in basis.jumps(x)}))
+
+    def grid(self, x: str, low: float, high: float) -> Floats:
+        try:
+            knots = np.unique([k for basis in self.bases for k in basis.polynomial_form(x)[0] if low < k <= high])
+        except InputError:  # A basis of the user's own may have any shape.
+            return np.linspace(low, high, 400)
+        grid = np.linspace(low, high, min(90 + 4 * int(self.n_parameters), 400 + 2 * len(knots)))
+        jumps = np.array([knot for knot in self.jumps(x) if low < knot <= high])
+        corners = jumps if len(knots) > 40 and self.solution.smooth_df else knots
+        grid = np.unique(np.concatenate([grid, corners, jumps - 1e-9 * (high - low)]))
+        return np.insert(grid, np.searchsorted(grid, jumps), np.nan)
 
     def basis_table(self, new: Table) -> pd.DataFrame:
         """The textbook's columns at the rows of `new`, with the knots that this fit learned."""
@@ -146,7 +231,7 @@ class LinearFit(BandedFit):
         return piece_table(self.bases, self.solution, x, self.along(x, span[0], others), span)
 
     def derivative(self, x: str, at: Any, order: int = 1, others: Mapping[str, Any] | None = None) -> Floats:
-        """The slope in `x`, or a higher derivative, at each value of `at`; on the logit for a logistic fit.
+        """The slope in `x`, or a higher derivative, at each value of `at`; on the scale of the link.
 
         At a knot it is that of the piece on the right.
         """
@@ -155,7 +240,7 @@ class LinearFit(BandedFit):
         return self._at(points, lambda p: self.solution.determined(design_matrix(self.bases, p, x, order)))
 
     def partial_effect(self, x: str, at: Any = None, level: float = 0.95) -> pd.DataFrame:
-        """What the terms in `x` add to the mean or the logit, centred on 0 over the data, with a band."""
+        """What the terms in `x` add on the scale of the link, centred on 0 over the data, with a band."""
         column = self.sample.columns[self.predictor(x)]
         if at is None and self.is_factor(x):
             at = [column.label(value) for value in column.levels()]
@@ -176,27 +261,32 @@ class LinearFit(BandedFit):
         return pd.DataFrame(table, index=pd.Index(np.atleast_1d(at), name=x))
 
     def link(self, points: Points) -> Floats:
-        """The mean, or the logit."""
-        return self._by_blocks(points, self.solution.determined)
+        """The mean on the scale of the link."""
+        return self._with_offset(self._by_blocks(points, self.solution.determined), points)
 
     def mean(self, points: Points) -> Floats:
-        return self._from_link(self.link(points))
+        return self.family.link.inverse(self.link(points))
 
     def link_with_error(self, points: Points) -> tuple[Floats, Floats]:
         estimate, error = self._by_blocks(points, lambda rows: np.column_stack(self._combine(rows))).T
-        return estimate, error
+        return self._with_offset(estimate, points), error
 
-    def _from_link(self, link: Floats) -> Floats:
-        return expit(link) if self.classes else link
+    def _with_offset(self, link: Floats, points: Points) -> Floats:
+        """A chart's points may leave the offset out, which then stands at its median."""
+        if (name := self.sample.offset_name) is None:
+            return link
+        return link + (points[name] if name in points else self.typical(name))
+
+    def _blocks(self, points: Points) -> Iterator[Points]:
+        step, rows = _BLOCK_CELLS // len(self.solution.coefficients), len(next(iter(points.values())))
+        return ({name: v[start : start + step] for name, v in points.items()} for start in range(0, rows or 1, step))
 
     def _by_blocks(self, points: Points, compute: Callable[[Floats], Floats]) -> Floats:
-        step, rows = _BLOCK_CELLS // len(self.solution.coefficients), len(next(iter(points.values())))
-        blocks = ({name: v[start : start + step] for name, v in points.items()} for start in range(0, rows or 1, step))
-        return np.concatenate([compute(design_matrix(self.bases, block)) for block in blocks])
+        return np.concatenate([compute(design_matrix(self.bases, block)) for block in self._blocks(points)])
 
     def _errors(self, rows: Floats) -> Floats:
-        spread = rows @ self.solution.root
-        return np.sqrt(np.einsum("ij,ij->i", spread, spread)) * (1 if self.classes else self.sigma)
+        spread = rows @ self.covariance_root
+        return np.sqrt(np.einsum("ij,ij->i", spread, spread))
 
     def _combine(self, rows: Floats) -> tuple[Floats, Floats]:
         estimate = self.solution.determined(rows)
@@ -216,8 +306,23 @@ class LinearFit(BandedFit):
                 rows[basis.title] = np.nan, np.nan, np.nan, np.nan, change
         names = ["coefficient", "at_a", "at_b", "change", "contribution"]
         terms = pd.DataFrame(list(rows.values()), index=list(rows), columns=names)
-        scale = "logit" if self.classes else "response"
+        scale = self.link_name or "response"
         return blank.measured(estimate, error, self.critical_value(blank.level), scale=scale, terms=terms)
 
     def _summary_lines(self) -> list[str]:
-        return summary_lines(self)
+        lines = ["", format_table(self.coefficients), ""]
+        lines += [f"{title}: {df:.2f} effective df" for title, df in self.smooths["df"].items()]
+        if self.sample.errors == "robust":
+            lines.append("Standard errors are robust (HC3).")
+        left = f"on {self.residual_df:.6g} degrees of freedom"
+        if not self.family.is_least_squares:
+            what = repr(self.classes[1]) if self.classes else f"the mean ({self.family.name})"
+            figures = {name: value for name, value in self.quality().items() if name != "deviance"} | {"AIC": self.aic}
+            rest = "".join(f"; {name} {value:.6g}" for name, value in figures.items() if not np.isnan(value))
+            return [*lines, f"{self.link_name.capitalize()} of {what}. Deviance {self.deviance:.6g} {left}{rest}"]
+        lines.append(f"Residual standard error {self.sigma:.4g} {left}")
+        lines.append(f"R² {self.r_squared:.4f}, adjusted {self.adjusted_r_squared:.4f}; AIC {self.aic:.6g}")
+        if not np.isnan(statistic := self.f_statistic):
+            df = self.n_parameters - 1, self.residual_df
+            lines.append(f"F {statistic:.6g} on {df[0]:.4g} and {df[1]:.6g} df, p-value {fdtrc(*df, statistic):.3g}")
+        return lines

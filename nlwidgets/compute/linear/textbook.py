@@ -16,7 +16,7 @@ from ..sample import Sample
 from .design import design_matrix, places
 from .engine import Solution
 
-_LOGIT_RANGE = 5
+_LINK_RANGE = 5
 _FLOAT_DIGITS = 16
 
 
@@ -76,7 +76,7 @@ class TextbookForm:
         ends = [row for values in points.values() for row in (values.argmin(), values.argmax())]
         columns = evaluate_labels(self.labels, {name: values[ends] for name, values in points.items()})
         total = np.nansum(np.abs(columns * self.estimates), axis=1).max()
-        reach = _LOGIT_RANGE if self.sample.classes else np.ptp(self.sample.y)
+        reach = _LINK_RANGE if self.sample.family.link.name else np.ptp(self.sample.y)
         return int(np.ceil(np.log10(np.clip(500 * total / reach, 10, 10.0 ** (_FLOAT_DIGITS + 1))))) if reach else 1
 
     def write(self, style: Notation, digits: int) -> str:
@@ -88,11 +88,13 @@ class TextbookForm:
         ]
         parts = write_sum(terms, style, digits)
         parts += [f"+ {style.name(basis.title)}" for basis in self.bases if basis.penalty() is not None]
-        response = style.name(self.sample.response)
+        if self.sample.offset_name is not None:
+            parts.append(f"+ {style.name(self.sample.offset_name)}")
+        response, link = style.name(self.sample.response), self.sample.family.link.name
         if self.sample.classes:
             left = f"{style.name('logit ')}P({response} = {style.name(self.sample.classes[1])})"
         else:
-            left = style.hat(response)
+            left = f"{style.name(link)}({style.hat(response)})" if link else style.hat(response)
         natural = {(s.x, s.last): s for label in self.labels for s in label if isinstance(s, NaturalCubic)}
         remarks = [f"{name} is in days since 1970" for name, column in self.sample.columns.items() if column.is_date]
         if self.digits_needed > _FLOAT_DIGITS:

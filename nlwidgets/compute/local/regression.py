@@ -147,7 +147,7 @@ class LocalRegression(Model[LocalFit]):
     def rows_in_window(self, n: int) -> int:
         return min(n, int(n * self.span + 1e-5))
 
-    def fit_sample(self, sample: Sample) -> LocalFit:
+    def _fit(self, sample: Sample) -> LocalFit:
         if sample.classes:
             raise InputError(
                 f"LocalRegression needs a numeric response, and {sample.response!r} holds classes. "

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...base.arrays import Floats, Points
+from ...base.errors import InputError
 from ...base.limits import check_size, column_names, whole_number
 from ..bases.basis import Basis, Textbook
 from ..bases.symbols import Label, Level, Shifted, Symbol, Truncated, evaluate_labels, write_label
@@ -17,6 +18,7 @@ from ..model import Model
 from ..sample import Sample
 from ..terms.knots import value_range
 from ..terms.simple import Factor
+from ..terms.term import Additive
 from .search import ForwardPass, Hinge
 
 
@@ -82,6 +84,11 @@ class MarsFit(LinearFit):
         return True
 
     @property
+    def has_band(self) -> bool:
+        """The hinges were chosen to fit these very rows, so a band that takes them as given is too narrow."""
+        return False
+
+    @property
     def gcv(self) -> float:
         return self.steps[self.chosen].gcv
 
@@ -117,6 +124,8 @@ class MARS(Model[MarsFit]):
     degree: int = 1
     max_terms: int | None = None
 
+    takes = Additive.takes
+
     def __post_init__(self) -> None:
         self._set(x=column_names("x", self.x), degree=whole_number("degree", self.degree, 1, 4))
         if self.max_terms is not None:
@@ -126,7 +135,7 @@ class MARS(Model[MarsFit]):
     def predictors(self) -> tuple[str, ...]:
         return tuple(self.x)
 
-    def fit_sample(self, sample: Sample) -> MarsFit:
+    def _fit(self, sample: Sample) -> MarsFit:
         check_fittable(self, sample, 2)
         inputs, ranges, notes = self._inputs(sample)
         max_terms = self.max_terms or min(200, max(20, 2 * len(inputs))) + 1
@@ -165,7 +174,7 @@ class MARS(Model[MarsFit]):
             column = sample.columns[name]
             try:
                 low, high = value_range(name, column.values)
-            except ValueError as error:
+            except InputError as error:
                 problems.append((name, error))
                 continue
             inputs += Factor(name).learn(column).levels[1:] if column.is_text else [name]

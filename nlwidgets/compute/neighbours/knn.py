@@ -144,7 +144,7 @@ class KNN(Model[KNNFit]):
     def predictors(self) -> tuple[str, ...]:
         return tuple(self.x)
 
-    def fit_sample(self, sample: Sample) -> KNNFit:
+    def _fit(self, sample: Sample) -> KNNFit:
         _check_k(self.k, sample.n)
         columns = np.array([sample.columns[name].numbers() for name in self.x])
         is_constant = np.ptp(columns, axis=1) <= 4 * np.finfo(float).eps * np.abs(columns[:, 0])
@@ -158,7 +158,7 @@ class KNN(Model[KNNFit]):
         ]
         return KNNFit(self, sample, (*sample.notes, *notes), scales, Sites(columns.T / scales, self.p))
 
-    def kin(self) -> Hashable:
+    def sharing_key(self) -> Hashable:
         return type(self), self.x, self.p, self.scale
 
     @classmethod

@@ -53,7 +53,7 @@ class Polynomial(Term):
         column.numbers()
         return [(symbol,) for symbol in powers(self.x, self.degree)]
 
-    def kin(self) -> Hashable:
+    def sharing_key(self) -> Hashable:
         return type(self), self.x
 
     @classmethod
@@ -71,7 +71,7 @@ class Polynomial(Term):
 
 def _nested_predictions(models: Sequence[Polynomial], train: Sample, points: Points) -> Floats | None:
     """Least squares for every degree from the factorisation of the highest, if that has full rank."""
-    if train.classes:
+    if not train.is_plain:
         return None
     top = max(models, key=lambda model: model.degree)
     column = train.columns[top.x]

@@ -16,7 +16,6 @@ from ...base.limits import MAX_COLUMNS, column_name
 from ..bases.basis import Basis, Indicators, Product, WithinGroup
 from ..bases.symbols import Label, evaluate_labels
 from ..columns import Column, find_column, read_column
-from ..linear.design import design_matrix
 from ..linear.fit import LinearFit
 from ..model import Model
 from ..sample import Sample
@@ -42,6 +41,8 @@ def _blas() -> ThreadpoolController:
 class Additive(Model[LinearFit]):
     """A model that the engine fits as a sum of bases."""
 
+    takes = ("family", "weights", "offset", "errors")
+
     @abstractmethod
     def blocks(self) -> list[tuple["Term", ...]]:
         """The model's main effects and interactions, each as the terms to multiply."""
@@ -64,7 +65,11 @@ class Additive(Model[LinearFit]):
         _summands(other)
         return Interaction(self, other)
 
-    def fit_sample(self, sample: Sample) -> LinearFit:
+    def __rmul__(self, other: Any) -> "Interaction":
+        _summands(other)
+        return Interaction(other, self)
+
+    def _fit(self, sample: Sample) -> LinearFit:
         # As in R, main effects come before interactions, and a block named twice counts once.
         blocks = sorted({frozenset(block): block for block in self.blocks()}.values(), key=len)
         grouped = {term for block in blocks if len(block) > 1 for term in block if term.is_smooth}
@@ -77,7 +82,7 @@ class Additive(Model[LinearFit]):
 
     def _fit_smooths(self, blocks: list[tuple["Term", ...]], sample: Sample) -> LinearFit:
         """A smooth starts with few knots, and gets more if the data choose a curve that needs them."""
-        budget = ALONE if len(blocks) == 1 and not sample.classes else _IN_COMPANY
+        budget = ALONE if len(blocks) == 1 and sample.family.is_least_squares else _IN_COMPANY
         while True:
             bases = [basis for block in blocks for basis in _learn(block, sample, budget)]
             fit = LinearFit.of(self, sample, bases)
@@ -94,12 +99,12 @@ class Additive(Model[LinearFit]):
     ) -> Floats:
         """Leave-one-out needs no refits where leaving a row out cannot change the basis."""
         is_fixed = all(term.has_fixed_span for model in models for block in model.blocks() for term in block)
-        if folds.max() + 1 < sample.n or sample.classes or not is_fixed:
+        if folds.max() + 1 < sample.n or not sample.family.is_least_squares or not is_fixed:
             return super().held_out_outcomes(models, sample, folds, tick)
         result = np.empty((len(models), 1, sample.n, 1))
         for model, outcome in zip(models, result[:, 0], strict=True):
             fit = model.fit_sample(sample)
-            leverage = np.square(design_matrix(fit.bases, sample.points) @ fit.solution.root).sum(axis=1)
+            leverage = fit.leverage
             # A row at an end may take a knot with it, and one of high leverage costs the formula its digits.
             refit = leverage > 0.99
             for values in sample.points.values():
@@ -211,6 +216,6 @@ def _learn(block: tuple[Term, ...], sample: Sample, budget: KnotBudget) -> list[
         rows = np.flatnonzero(sample.columns[other.x].values == level.code)
         try:
             bases.append(WithinGroup(smooth.learn(sample.columns[smooth.x].take(rows), budget), level))
-        except ValueError as error:
+        except InputError as error:
             raise InputError(f"Where {other.x} is {level.level!r}: {error}") from None
     return bases
