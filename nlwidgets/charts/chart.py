@@ -68,10 +68,8 @@ class Chart(Owner, VBox):
             with scale.hold_sync():
                 scale.min, scale.max = float(span.low), float(span.high)
             ticks = self.ticks(name)
-            with axis.hold_sync():
-                axis.label, axis.tick_values = span.label, np.array(list(ticks))
-                # The browser looks a label up by JavaScript's spelling of the number.
-                axis.tick_labels = {np.format_float_positional(v + 0.0, trim="-"): name for v, name in ticks.items()}
+            axis.label = span.label
+            _set_ticks(axis, ticks)
         for pad in self._pads:
             pad.cover_plot()
         self.set_large(self._is_large)
@@ -142,3 +140,22 @@ class Chart(Owner, VBox):
     def clear(self) -> None:
         for layer in self._results:
             layer.clear()
+
+
+def _set_ticks(axis: bqplot.Axis, ticks: dict[float, str]) -> None:
+    """bqplot redraws an axis in a transition that keeps the labels of the moment when it was scheduled.
+
+    So the labels go first, and a change of `num_ticks`, which is otherwise idle, schedules the last transition.
+    """
+    labels = {_javascript_spelling(place): name for place, name in ticks.items()}
+    if labels != axis.tick_labels:
+        axis.tick_labels = labels
+        with axis.hold_sync():
+            axis.tick_values, axis.num_ticks = np.array(list(ticks)), (axis.num_ticks or 1000) + 1
+
+
+def _javascript_spelling(number: float) -> str:
+    """The key under which the browser looks a tick's label up."""
+    if number == 0 or 1e-6 <= abs(number) < 1e21:
+        return np.format_float_positional(number + 0.0, trim="-")
+    return np.format_float_scientific(number, trim="-", exp_digits=1)

@@ -23,6 +23,12 @@ SETTINGS = {
     "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "@jupyterlab/docmanager-extension/plugin": {"autosave": False},
 }
+_TICKS = """(figure, name) => {
+    const plot = figure.querySelector('.plotarea_events').getBBox();
+    const axis = figure.querySelectorAll('.svg-background .axis')[name === 'x' ? 0 : 1];
+    const place = ({ e, f }) => name === 'x' ? e / plot.width : 1 - f / plot.height;
+    return [...axis.querySelectorAll('.tick')].map(tick => [tick.textContent, place(tick.transform.baseVal[0].matrix)]);
+}"""
 
 
 def free_port():
@@ -69,19 +75,20 @@ def chromium():
 
 
 @contextmanager
-def jupyter_lab(folder):
-    """Yield a `Lab` that serves `folder`."""
+def jupyter_lab(folder, **variables):
+    """Yield a `Lab` that serves `folder`, with these environment variables."""
     port, token = free_port(), secrets.token_hex(8)
     command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--expose-app-in-browser"]
     command += ["--ip=127.0.0.1", f"--port={port}", f"--IdentityProvider.token={token}", f"--notebook-dir={folder}"]
-    address = f"http://127.0.0.1:{port}"
-    with serving(command, f"{address}/api", env=private_jupyter(Path(folder, ".home"))), chromium() as browser:
-        yield Lab(Path(folder), address, token, browser)
+    command += ["--ServerApp.jpserver_extensions=nlwidgets.server=True"]
+    address, environment = f"http://127.0.0.1:{port}", private_jupyter(Path(folder, ".home")) | variables
+    with serving(command, f"{address}/api", env=environment) as process, chromium() as browser:
+        yield Lab(Path(folder), address, token, browser, process)
 
 
 class Lab:
-    def __init__(self, folder, address, token, browser):
-        self.folder, self.address, self.token, self.browser = folder, address, token, browser
+    def __init__(self, folder, address, token, browser, process):
+        self.folder, self.address, self.token, self.browser, self.process = folder, address, token, browser, process
 
     def run(self, *cells, **options):
         """Open a new notebook of these cells, after `import nlwidgets as nl`, and run it."""
@@ -94,12 +101,13 @@ class Lab:
         opened.run_all()
         return opened
 
-    def open(self, name, width=1280, height=1100, dark=False):
+    def open(self, name, width=1280, height=1100, dark=False, sidebar=False):
         page = self.browser.new_page(viewport={"width": width, "height": height})
         opened = Notebook(page)
         page.goto(f"{self.address}/lab/workspaces/{secrets.token_hex(4)}/tree/{name}?token={self.token}")
         opened.wait_for_kernel()
-        page.evaluate("jupyterapp.shell.collapseLeft()")
+        if not sidebar:
+            page.evaluate("jupyterapp.shell.collapseLeft()")
         theme = "JupyterLab Dark" if dark else "JupyterLab Light"
         if page.evaluate("document.body.dataset.jpThemeName") != theme:
             opened.command("apputils:change-theme", theme=theme)
@@ -206,6 +214,31 @@ class Notebook:
         """The handle of the slider with this label."""
         label = self.page.get_by_text(description, exact=True)
         return self.page.locator(".widget-slider").filter(has=label).locator(".noUi-handle").first
+
+    def ticks(self, axis, figure=0):
+        """The labels that the page shows on an axis, "x" or "y", each with its place from 0 to 1 along the plot."""
+        return dict(self.page.locator(".bqplot:visible").nth(figure).evaluate(_TICKS, axis))
+
+    def table(self, index=0):
+        """The text of each cell of a readout's table, row by row."""
+        return (
+            self.page.locator(".nl-table:visible")
+            .nth(index)
+            .evaluate("table => [...table.rows].map(row => [...row.cells].map(cell => cell.textContent.trim()))")
+        )
+
+    def check_ticks(self, explorer):
+        """Every axis of `explorer`, an expression, shows the labels that Python holds, where Python has them."""
+        wanted = self.eval(
+            f"""[{{name: {{label: (place - span.low) / span.width for place, label in chart.ticks(name).items()}}
+                  for name, span in (('x', chart.x), ('y', chart.y)) if chart.axes[name].visible}}
+                 for chart in {explorer}.charts if 'nl-hidden' not in chart._dom_classes]"""
+        )
+        for figure, axes in enumerate(wanted):
+            for axis, places in axes.items():
+                shown = self.ticks(axis, figure)
+                assert list(shown) == list(places), (figure, axis, shown, places)
+                assert all(abs(shown[label] - place) < 0.02 for label, place in places.items()), (shown, places)
 
     def screenshot(self, path, selector=".nl-explorer", index=0):
         self.page.locator(selector).nth(index).scroll_into_view_if_needed()
