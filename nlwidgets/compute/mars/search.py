@@ -1,20 +1,36 @@
-"""MARS's choice of columns: add pairs of hinges greedily, then prune (Friedman 1991, with earth's defaults)."""
+"""MARS's choice of columns: add pairs of hinges greedily, then prune (Friedman 1991, with earth's defaults).
+
+Every column here is multiplied by the root of its row's weight, which makes weighted least squares ordinary.
+"""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
-from scipy.sparse import csc_array
 
 from ...base.arrays import Flags, Floats, Integers
+from .candidates import Candidates
 
-Hinge = tuple[int, float, int]
-"""A predictor's number, a knot in its own units, and a side: 1 for (x − knot)₊, −1 for (knot − x)₊, 0 for a line."""
-Product = tuple[Hinge, ...]
-
+# As shares of the total sum of squares: the least gain that keeps the search going, and what rounding alone may give.
 _MIN_GAIN = 0.001
-_MAX_KNOTS = 500
-_ALPHA = 0.05
+_ROUNDING = 1e-10
+_TIE = 1e-8
+# As in earth: a hinge may not gain ten times what the last step did, which would be chasing a few rows, and at least
+# this share of it must be new to the model, which in the first steps is more.
+_MAX_GAIN_RATIO = 10
+_EARLY_STEPS, _NEW_SHARE_EARLY, _NEW_SHARE_LATER = 7, 0.01, 1e-5
+
+
+class Hinge(NamedTuple):
+    predictor: int
+    knot: float
+    """In the predictor's own units."""
+    side: int
+    """1 for (x − knot)₊, −1 for (knot − x)₊, 0 for a line."""
+
+
+Product = tuple[Hinge, ...]
 
 
 @dataclass(frozen=True)
@@ -25,161 +41,139 @@ class Stage:
     rss: float
 
 
-class _Spans:
-    """Friedman's rule for which rows may be knots: every `between`-th, and none within `end` rows of an end."""
+@dataclass(eq=False)
+class _Remainders:
+    """Inner products of what the model leaves unexplained of each candidate: predictors × knots × parents."""
 
-    def __init__(self, predictors: int, n: int, rows_of_parent: int, is_interaction: bool) -> None:
-        self.between = max(int(np.log2(predictors * rows_of_parent / -np.log1p(-_ALPHA)) / 2.5), 1)
-        self.end = max(min(int(3 - np.log2(_ALPHA / predictors)) * (3 if is_interaction else 1), n // 2 - 1), 1)
-        room = max(n - 2 * self.end, 0)
-        self.first = self.end + (room if room <= self.between else room % self.between or self.between) // 2
-        """The number of rows above the highest knot."""
+    with_itself: Floats
+    with_line: Floats
+    """With the remainder of the same predictor's line, times the same parent."""
+    with_residual: Floats
+    full_size: Floats
+    """The sum of squares that a remainder is measured against. Infinite for a candidate that is not allowed."""
 
+    def joined(self, other: "_Remainders") -> "_Remainders":
+        """These parents, then the other's."""
+        return _Remainders(*map(np.dstack, zip(vars(self).values(), vars(other).values(), strict=True)))
 
-class _Candidates:
-    """Every candidate hinge, in inner products with any columns at once. Knot 0 is the line itself."""
+    def project_out(self, overlap: Floats, target: float) -> None:
+        """Allow for a new unit column of the model, given its products with the candidates and with the residual."""
+        self.with_itself -= overlap * overlap
+        self.with_line -= overlap * overlap[:, :1]
+        self.with_residual -= overlap * target
 
-    def __init__(self, x: Floats, degree: int) -> None:
-        predictors, n = x.shape
-        spans = _Spans(predictors, n, n, is_interaction=False)
-        # A product's knots are spaced along its parent's rows, so interactions need the rows in between too.
-        spacing = max(spans.between if degree == 1 else 1, n // _MAX_KNOTS)
-        self.ranks = ranks = np.r_[0, np.arange(n - 1 - spans.first, spans.end - 1, -spacing)[::-1]]
-        ordered = np.sort(x, axis=1)
-        self.knots, low, self.reach = ordered[:, ranks], ordered[:, :1], ordered[:, -1:] - ordered[:, :1]
-        self.z, self.t = (x - low) / self.reach, ((self.knots - low) / self.reach)[:, :, None]
-        # Each row falls in one segment for each predictor. Running from the top makes sums above a knot cumulative.
-        segment = [len(ranks) * (j + 1) - np.searchsorted(self.knots[j], x[j]).clip(1) for j in range(predictors)]
-        places = np.array(segment, dtype=np.int32).T
-        counted = (x > low).T
-        self._lines = self._summer(np.hstack([places, places + self.knots.size]), np.hstack([counted, self.z.T]))
-        self._squares = self._summer(places, np.square(self.z.T))
+    def is_line_new(self) -> Flags:
+        return self.with_itself[:, :1] > 1e-7 * self.full_size[:, :1]
 
-    def _summer(self, places: Integers, values: Floats) -> csc_array:
-        """The matrix that adds each row's values into their places."""
-        starts = np.arange(0, values.size + 1, values.shape[1], dtype=np.int32)
-        size = self.knots.shape[1] * values.shape[1]
-        return csc_array((values.ravel(), places.ravel(), starts), shape=(size, len(values)))
-
-    def above(self, columns: Floats, squares: bool = False) -> Floats:
-        """Over the rows above each knot, Σ column and Σ z × column, or else Σ z² × column alone.
-
-        The shape is sums × predictors × knots × columns.
-        """
-        sums = (self._squares if squares else self._lines) @ columns
-        return sums.reshape(-1, *self.knots.shape, columns.shape[1]).cumsum(axis=2)[:, :, ::-1]
-
-    def allowed(self, parent: Floats, is_interaction: bool) -> Flags:
-        """Which knots may multiply this parent: predictors × knots."""
-        predictors, n = self.z.shape
-        spans = _Spans(predictors, n, int(np.count_nonzero(parent)), is_interaction)
-        rows_above = (
-            self.above((parent != 0)[:, None].astype(float))[0, ..., 0] if is_interaction else n - 1 - self.ranks
-        )
-        passed = np.maximum((rows_above - spans.first) // spans.between + 1, 0)
-        return (np.diff(passed, append=0) < 0) & (self.ranks >= spans.end) & (self.t[..., 0] > 0)
-
-    def inner(self, columns: Floats) -> Floats:
-        plain, times_z = self.above(columns)
-        return times_z - self.t * plain
+    def gains(self, new_share: float) -> Floats:
+        """How far each pair would lower the sum of squares. A pair spans the line and a hinge: add them in turn."""
+        line_size = np.where(self.is_line_new(), self.with_itself[:, :1], np.inf)
+        slope = self.with_residual[:, :1] / line_size
+        hinge_size = self.with_itself - self.with_line**2 / line_size
+        is_hinge_new = hinge_size > new_share * self.full_size
+        is_hinge_new[:, 0] = False
+        hinge_gain = (self.with_residual - self.with_line * slope) ** 2 / np.where(is_hinge_new, hinge_size, np.inf)
+        return self.with_residual[:, :1] * slope + hinge_gain
 
 
 class ForwardPass:
-    """Holds, for each parent and candidate hinge, its inner products after projecting out the model so far."""
+    """Grows the model, and holds its columns as `q` (orthonormal, one to a row) and the triangle `r`.
 
-    def __init__(self, x: Floats, y: Floats, degree: int, max_terms: int) -> None:
-        self.candidates, self.degree, self.n = _Candidates(x, degree), degree, len(y)
+    A parent is a product that a further hinge may multiply. `x` is predictors × rows.
+    """
+
+    def __init__(self, x: Floats, y: Floats, degree: int, max_terms: int, weights: Floats | None = None) -> None:
+        self._candidates, self._degree, n = Candidates(x, degree), degree, len(y)
+        intercept = np.ones(n) if weights is None else np.sqrt(weights)
         self.products: list[Product] = [()]
-        self.q, self.r = np.zeros((max_terms, self.n)), np.zeros((max_terms, max_terms))
-        self.q[0], self.r[0, 0] = self.n**-0.5, self.n**0.5
-        self.residual = y - y.mean()
-        self.targets = [0.0]
-        self.stages = [Stage((0,), float(self.residual @ self.residual))]
-        self.parents: list[Product] = []
-        self.parent_columns = np.empty((self.n, 0))
-        self.state = np.empty((4, *self.candidates.knots.shape, 0))
-        self._add_parent((), np.ones(self.n))
-        total = self.stages[0].rss
-        gain = total
-        for slots in range(1, max_terms - 1, 2):
-            before = self.stages[-1].rss
-            if before <= _MIN_GAIN * total or len(self.products) + 2 >= self.n or not self._step(slots, 10 * gain):
-                break
-            self.stages.append(Stage(tuple(range(len(self.products))), float(self.residual @ self.residual)))
-            if (gain := before - self.stages[-1].rss) < _MIN_GAIN * total:
-                break
+        self._q, self._r = np.zeros((max_terms, n)), np.zeros((max_terms, max_terms))
+        self._r[0, 0] = np.linalg.norm(intercept)
+        self._q[0] = intercept / self._r[0, 0]
+        self._residual = intercept * (y - np.average(y, weights=weights))
+        self._targets = [0.0]
+        self._parents: list[Product] = [()]
+        self._parent_columns = intercept[:, None]
+        self._remainders = self._remainders_under((), intercept)
+        self.stages = [self._stage()]
+        self._grow(most_steps=(max_terms - 1) // 2)
 
-    def _add_parent(self, product: Product, column: Floats) -> None:
-        candidates, t = self.candidates, self.candidates.t[..., 0]
-        weights = column[:, None] ** 2
-        (s0, s1), (s2,) = candidates.above(weights)[..., 0], candidates.above(weights, squares=True)[..., 0]
-        known = candidates.inner(np.vstack([self.q[: len(self.products)], self.residual]).T * column[:, None])
-        in_model, squares = known[..., :-1], s2 - 2 * t * s1 + t**2 * s0
-        size = np.maximum(squares - in_model[..., 0] ** 2, 1e-6 * s2) + 1e-200
-        size[:, 1:][~candidates.allowed(column, is_interaction=bool(product))[:, 1:]] = np.inf
-        size[[hinge[0] for hinge in product]] = np.inf
-        with_line = s2 - t * s1 - (in_model * in_model[:, :1]).sum(axis=2)
-        state = np.array([squares - (in_model**2).sum(axis=2), with_line, known[..., -1], size])
-        self.state = np.concatenate([self.state, state[..., None]], axis=3)
-        self.parents.append(product)
-        self.parent_columns = np.column_stack([self.parent_columns, column])
+    def _stage(self) -> Stage:
+        return Stage(tuple(range(len(self.products))), float(self._residual @ self._residual))
 
-    def _step(self, slots: int, most_gain: float) -> bool:
-        """Add the best pair. As in earth, a small model refuses a hinge that nearly repeats its columns."""
-        squares, with_line, with_residual, size = self.state
-        has_line = squares[:, :1] > 1e-7 * size[:, :1]
-        per_line = has_line / np.where(has_line, squares[:, :1], 1)
-        slope = with_residual[:, :1] * per_line
-        left = squares - with_line**2 * per_line
-        is_open = left > (0.01 if slots < 15 else 1e-5) * size
-        is_open[:, 0] = False
-        gain = with_residual[:, :1] * slope + (with_residual - with_line * slope) ** 2 / np.where(is_open, left, np.inf)
-        gain[:, 1:] *= gain[:, 1:] < most_gain
-        if (best := gain.max()) <= 1e-10 * self.stages[0].rss:
-            return False
-        # Gains equal but for rounding go to the first candidate, whatever the order of the rows.
-        j, knot, parent = map(int, np.unravel_index((gain >= best * (1 - 1e-8)).argmax(), gain.shape))
-        sides = (0,) if knot == 0 else (1, -1) if has_line[j, 0, parent] else (1,)
-        shifted = self.candidates.z[j] - self.candidates.t[j, knot, 0]
+    def _grow(self, most_steps: int) -> None:
+        total = last_gain = self.stages[0].rss
+        for step in range(most_steps):
+            is_full = len(self.products) + 2 >= len(self._residual)
+            if is_full or self.stages[-1].rss <= _MIN_GAIN * total or last_gain < _MIN_GAIN * total:
+                return
+            gains = self._remainders.gains(_NEW_SHARE_EARLY if step < _EARLY_STEPS else _NEW_SHARE_LATER)
+            hinge_gains = gains[:, 1:]
+            hinge_gains[hinge_gains >= _MAX_GAIN_RATIO * last_gain] = 0
+            if (best := gains.max()) <= _ROUNDING * total:
+                return
+            # Gains equal but for rounding go to the first candidate, whatever the order of the rows.
+            first_best = (gains >= best * (1 - _TIE)).argmax()
+            self._add_pair(*map(int, np.unravel_index(first_best, gains.shape)))
+            self.stages.append(self._stage())
+            last_gain = self.stages[-2].rss - self.stages[-1].rss
+
+    def _remainders_under(self, parent: Product, column: Floats) -> _Remainders:
+        """The remainders of every candidate times one new parent."""
+        with_itself, with_line, uncentred = self._candidates.squares(column**2)
+        with_model = self._candidates.times(self._q[: len(self.products)].T * column[:, None])
+        full_size = np.maximum(with_itself - with_model[..., :1] ** 2, 1e-6 * uncentred) + 1e-200
+        full_size[~self._candidates.allowed(column, is_interaction=bool(parent))] = np.inf
+        full_size[[hinge.predictor for hinge in parent]] = np.inf
+        return _Remainders(
+            with_itself - (with_model**2).sum(axis=2, keepdims=True),
+            with_line - (with_model * with_model[:, :1]).sum(axis=2, keepdims=True),
+            self._candidates.times((self._residual * column)[:, None]),
+            full_size,
+        )
+
+    def _add_pair(self, predictor: int, knot: int, parent: int) -> None:
+        """Add both hinges; or one, if the model holds their difference, the line; or at knot 0 the line alone."""
+        sides = (0,) if knot == 0 else (1, -1) if self._remainders.is_line_new()[predictor, 0, parent] else (1,)
         for side in sides:
-            column = self.parent_columns[:, parent] * (np.maximum(side * shifted, 0) if side else shifted)
-            self._add((*self.parents[parent], (j, float(self.candidates.knots[j, knot]), side)), column)
-        return True
+            hinge = Hinge(predictor, float(self._candidates.knots[predictor, knot]), side)
+            column = self._parent_columns[:, parent] * self._candidates.hinge(predictor, knot, side)
+            self._add((*self._parents[parent], hinge), column)
 
     def _add(self, product: Product, column: Floats) -> None:
+        """One step of Gram–Schmidt, done twice over for accuracy. A column that brings nothing new is passed over."""
         count = len(self.products)
-        overlap = self.q[:count] @ column
-        new = column - overlap @ self.q[:count]
-        new -= (self.q[:count] @ new) @ self.q[:count]
-        if (length := np.sqrt(new @ new)) <= 1e-7 * np.sqrt(column @ column):
+        model = self._q[:count]
+        overlap = model @ column
+        new = column - overlap @ model
+        new -= (model @ new) @ model
+        if (length := np.linalg.norm(new)) <= 1e-7 * np.linalg.norm(column):
             return
         new /= length
-        self.q[count], self.r[:count, count], self.r[count, count] = new, overlap, length
-        self.targets.append(target := float(new @ self.residual))
-        self.residual -= target * new
-        along = self.candidates.inner(self.parent_columns * new[:, None])
-        squares, with_line, with_residual, _ = self.state
-        squares -= along * along
-        with_line -= along * along[:, :1]
-        with_residual -= along * target
+        self._q[count], self._r[:count, count], self._r[count, count] = new, overlap, length
+        self._targets.append(target := float(new @ self._residual))
+        self._residual -= target * new
+        self._remainders.project_out(self._candidates.times(self._parent_columns * new[:, None]), target)
         self.products.append(product)
-        if len(product) < self.degree:
-            self._add_parent(product, column)
+        if len(product) < self._degree:
+            self._remainders = self._remainders.joined(self._remainders_under(product, column))
+            self._parents.append(product)
+            self._parent_columns = np.column_stack([self._parent_columns, column])
 
     def pruned(self) -> list[Stage]:
         """Drop the product that matters least, again and again, down to the intercept."""
         count = len(self.products)
-        root, _ = lapack.dtrtri(self.r[:count, :count])
-        estimates, rss = root @ self.targets, self.stages[-1].rss
+        root, _ = lapack.dtrtri(self._r[:count, :count])  # The estimates' covariance is root @ root.T.
+        estimates, rss = root @ self._targets, self.stages[-1].rss
         kept: Integers = np.arange(count)
         stages = []
         while len(kept) > 1:
             variance = np.einsum("ij,ij->i", root, root)
             cost = estimates[kept[1:]] ** 2 / variance[kept[1:]]
-            place = int((cost <= cost.min() * (1 + 1e-8)).argmax())
-            dropped = kept[place + 1]
+            cheapest = int((cost <= cost.min() * (1 + _TIE)).argmax())
+            dropped = kept[cheapest + 1]
+            # Holding one estimate at 0 moves each of the others by its regression on that one.
             share = root @ root[dropped] / variance[dropped]
             estimates, root = estimates - share * estimates[dropped], root - share[:, None] * root[dropped]
-            kept, rss = kept[kept != dropped], rss + float(cost[place])
+            kept, rss = kept[kept != dropped], rss + float(cost[cheapest])
             stages.append(Stage(tuple(kept.tolist()), rss))
         return stages
