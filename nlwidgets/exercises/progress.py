@@ -1,48 +1,44 @@
 """The panel that shows what is done, and carries the answers file out of a session and back."""
 
-import base64
-import re
+from collections.abc import Sequence
 from typing import Any
 
-from ipywidgets import HTML, FileUpload, HBox
-
-from ..base.errors import InputError
 from ..base.notes import counted
 from ..charts.markup import Markup, paragraph, show, table
-from .answers.record import MAX_BYTES, Answers, Damaged, History, NewerFormat, identity
+from .answers.record import MAX_BYTES
 from .answers.store import current_store
 from .card import Card
-from .name_box import NameBox
-from .questions.short import PredictQuestion
-from .registry import questions
+from .frames import DOWNLOAD_BUTTON, ID_FIELD, KEEPING, NAME_FIELD, OFFERS, WAITING, button, region
+from .overview import LessonStanding, Standing, overview
 
 _ADVICE = (
-    "Download your answers to hand in, and before leaving Binder, which keeps nothing. If they are marked, the last "
+    "Download your answers to hand in, and before you leave Binder, which keeps nothing. If they are marked, the last "
     "answer checked before a hint or solution counts."
 )
 _UPLOAD_TIP = f"Add the attempts in a file that you downloaded earlier (at most {MAX_BYTES // 10**6} MB)"
+_FRAME = f"""{OFFERS}{region("lesson")}{region("course")}{paragraph(_ADVICE, "hint")}
+<div class="nl-buttons">{NAME_FIELD}{ID_FIELD}</div>
+<div class="nl-buttons">{DOWNLOAD_BUTTON}{button("Restore from a file", "choose", _UPLOAD_TIP)}{WAITING}</div>
+<input type="file" accept=".json" data-limit="{MAX_BYTES}" hidden>{KEEPING}"""
 
 
 class Progress(Card):
-    """The state of this notebook's questions, the student's name, and the answers file's download and restore.
+    """The state of every question, the student's name and id, and the answers file's download and restore.
+
+    `lesson` names the notebook, so that its questions are listed even before any has been run.
 
     >>> nl.Progress()
     <Progress>
     """
 
-    def __init__(self) -> None:
-        self._name, self._summary, self._message = NameBox(self), HTML(), HTML()
-        self._upload = FileUpload(accept=".json", description="Restore", tooltip=_UPLOAD_TIP)
-        self._upload.observe(self.guarded(self._restore_upload), "value")
-        download = self.button("Download answers", self._offer_download).add_class("nl-primary")
-        controls = HBox([self._name, download, self._upload], _dom_classes=["nl-row"])
-        super().__init__(current_store(), [self._summary, controls, self._message], "nl-progress")
-        self.answers_changed(None)
+    def __init__(self, lesson: str | None = None) -> None:
+        self.lesson = lesson
+        super().__init__(current_store(), _FRAME, "nl-progress")
 
     @property
     def states(self) -> dict[str, str]:
-        """Each question's state: "not started", "not yet right", "right", "predicted" or "recorded"."""
-        return {question.id: _state(question, question.history) for question in self._questions()}
+        """Each question's state: "not started", "not yet right", "right", "predicted", "recorded" or "changed"."""
+        return {question.id: question.state for question in _open(overview(self.store, self.lesson)).questions}
 
     def download(self) -> bytes:
         """The answers file as it stands, with any attempts that could not be saved."""
@@ -50,79 +46,66 @@ class Progress(Card):
 
     def restore(self, content: bytes) -> int:
         """Merge a downloaded file into the answers, and return the number of events that were new."""
-        if len(content) > MAX_BYTES:
-            raise InputError(f"That file is larger than {MAX_BYTES // 10**6} MB, so it is not an answers file.")
-        try:
-            theirs = Answers.from_bytes(content)
-        except (Damaged, NewerFormat) as error:
-            raise InputError(f"That file was not restored, because {error}. Your answers are as they were.") from None
-        mine = self.store.read()
-        self.store.merge(theirs)
-        added = len(self.store.read().events) - len(mine.events)
-        text = f"Restored {counted(added, 'new record')} of attempts, hints and solutions."
-        if mine.name and theirs.name and identity(mine.name) != identity(theirs.name):
-            text += f" That file has the name {theirs.name}; yours stays {mine.name}."
-        self._message.value = paragraph(text, "good")
-        return added
+        return self._restore(content)
 
     def answers_changed(self, question: str | None) -> None:
-        answers, rows, done = self.store.read(), [], 0
-        for own in self._questions():
-            history = History.of(answers, own.id, getattr(own, "question", own).variant)
-            state = _state(own, history)
-            done += (is_done := not state.startswith("not"))
-            mark = Markup(f'<span class="nl-{"tick" if is_done else "open"}">{state}</span>')
-            rows.append([own.id, mark, len(history.attempts), history.count("hint"), _solution_seen(own, history)])
-        elsewhere = len({event["question"] for event in answers.events} - {row[0] for row in rows})
-        others = f" The file also holds your work on {counted(elsewhere, 'other question')}." if elsewhere else ""
-        heading = f'<p><b>Your progress: {done} of {len(rows)} done</b> <progress value="{done}" max="{len(rows)}">'
-        self._summary.value = "".join(
-            [
-                f"{heading}</progress></p>" if rows else "<p><b>Your progress</b></p>",
-                table(["Question", "State", "Attempts", "Hints", "Solution"], rows) if rows else "",
-                paragraph(_ADVICE + others, "hint"),
-            ]
-        )
-        self._name.show(answers.name)
-        self._message.value = ""  # A download link would now be out of date.
-        self.show_alerts()
+        answers, lessons = self.store.read(), overview(self.store, self.lesson)
+        own, known = _open(lessons), {question.id for lesson in lessons for question in lesson.questions}
+        elsewhere = len({event["question"] for event in answers.events} - known)
+        others = f"The file also holds your work on {counted(elsewhere, 'other question')}."
+        heading = f"<p><b>Your progress: {_tally(own.questions)}</b> {_bar(own.questions)}</p>"
+        with self.hold_sync():
+            self.fields = {"name": answers.name, "student_id": answers.student_id}
+            self.show(
+                lesson=heading + _table(own.questions) if own.questions else "<p><b>Your progress</b></p>",
+                course=_course(lessons) + (paragraph(others, "hint") if elsewhere else ""),
+            )
+        self.still_changed()
 
-    def _questions(self) -> list[Any]:
-        return [question for question in questions().values() if question.store is self.store]
-
-    def _offer_download(self) -> None:
-        """Read the file afresh, since other notebooks add to it."""
-        self.answers_changed(None)
-        answers = self.store.read()
-        name = "-".join(["nlwidgets-answers", *re.findall(r"\w+", answers.name.lower())]) + ".json"
-        address = f"data:application/json;base64,{base64.b64encode(answers.to_bytes()).decode()}"
-        attempts = counted(History(answers.events).count("attempt"), "attempt")
-        link = Markup(f'<a download="{show(name)}" href="{address}">Save {show(name)}</a> with {attempts}.')
-        nameless = paragraph("The file has no name in it. Type yours before you hand it in.", "note")
-        self._message.value = paragraph(link, "good") + nameless * (not answers.name)
-
-    def _restore_upload(self) -> None:
-        files, self._upload.value = self._upload.value, ()  # Emptied, it notices the same file chosen again.
-        for file in files:
-            self.restore(bytes(file["content"]))
+    def still(self) -> dict[str, Any]:
+        questions = _open(overview(self.store, self.lesson)).questions
+        if all(question.state == "not started" for question in questions):
+            return {"text/markdown": "*In Jupyter, this panel shows your progress and downloads your answers.*"}
+        lines = "\n".join(f"- `{question.id}`: {question.state}" for question in questions)
+        return {"text/markdown": f"**Your progress: {_tally(questions)}**\n\n{lines}"}
 
     def __repr__(self) -> str:
         return "<Progress>"
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        text = "*In Jupyter, this panel shows your progress and downloads your answers.*"
-        return {**super()._repr_mimebundle_(**options), "text/markdown": text}
+
+def _open(lessons: Sequence[LessonStanding]) -> LessonStanding:
+    return next(lesson for lesson in lessons if lesson.is_open)
 
 
-def _state(question: Any, history: History) -> str:
-    if not history.attempts:
-        return "not started"
-    if question.task.judge is None:
-        return "recorded"
-    if isinstance(question, PredictQuestion):
-        return "predicted"
-    return "right" if question.task.judge(history.attempts[-1]).correct else "not yet right"
+def _done(questions: Sequence[Standing]) -> int:
+    return sum(question.is_done for question in questions)
 
 
-def _solution_seen(question: Any, history: History) -> str:
-    return "seen" if history.count("solution") and not isinstance(question, PredictQuestion) else ""
+def _tally(questions: Sequence[Standing]) -> str:
+    return f"{_done(questions)} of {len(questions)} done"
+
+
+def _bar(questions: Sequence[Standing]) -> str:
+    return f'<progress aria-hidden="true" value="{_done(questions)}" max="{len(questions)}"></progress>'
+
+
+def _table(questions: Sequence[Standing]) -> str:
+    def row(question: Standing) -> list[object]:
+        state = Markup(f'<span class="nl-{"tick" if question.is_done else "open"}">{question.state}</span>')
+        return [question.id, state, question.attempts, question.hints, "seen" if question.solution_seen else ""]
+
+    notices = (paragraph(f"{question.id}: {question.notice}", "note") for question in questions if question.notice)
+    return table(["Question", "State", "Attempts", "Hints", "Solution"], map(row, questions)) + "".join(notices)
+
+
+def _course(lessons: Sequence[LessonStanding]) -> str:
+    """Each lesson folds open to its own table."""
+
+    def folded(title: str, questions: Sequence[Standing], content: str) -> str:
+        summary = f"<span>{show(title)}</span> <span>{_tally(questions)}</span> {_bar(questions)}"
+        return f"<details><summary>{summary}</summary>{content}</details>"
+
+    if len(lessons := [lesson for lesson in lessons if lesson.questions or lesson.is_open]) < 2:
+        return ""
+    each = "".join(folded(one.title, one.questions, _table(one.questions)) for one in lessons if one.questions)
+    return folded("The whole course", [question for lesson in lessons for question in lesson.questions], each)

@@ -48,7 +48,7 @@ def press(question, name):
 
 
 def says(question, words):
-    expect(question.get_by_role("status").first).to_contain_text(words)
+    expect(question.locator(".nl-feedback").first).to_contain_text(words)
 
 
 def test_wrong_then_right_and_back_after_a_restart(start, tmp_path):
@@ -64,7 +64,7 @@ def test_wrong_then_right_and_back_after_a_restart(start, tmp_path):
         says(card(notebook, name), feedback)
         type_in(card(notebook, name), right)
         says(card(notebook, name), "Right")
-    expect(card(notebook, "equation").locator(".nl-preview mjx-container")).to_have_count(6)
+    expect(card(notebook, "equation").locator(".nl-preview math")).to_have_count(6)
     press(card(notebook, "table"), "Hint")
 
     for x, y in ((35, 69.7), (65, 9.7), (80, -35.3)):
@@ -74,13 +74,13 @@ def test_wrong_then_right_and_back_after_a_restart(start, tmp_path):
     type_in(card(notebook, "drawing"), "-0.3\t69.7\t69.7\t24.7")
     expect(card(notebook, "drawing")).to_contain_text("the true spline")
 
-    card(notebook, "choice").locator(".nl-option").first.click()
+    card(notebook, "choice").locator(".nl-option", has_text="2").click()
     press(card(notebook, "choice"), "Check")
     says(card(notebook, "choice"), "Too low")
-    card(notebook, "choice").get_by_role("button", name="B", exact=True).press("Space")
-    card(notebook, "choice").get_by_role("button", name="Check").press("Enter")
+    card(notebook, "choice").get_by_role("radio", checked=True).press("ArrowDown")
+    notebook.page.keyboard.press("Enter")
     says(card(notebook, "choice"), "Cubic")
-    card(notebook, "predict").locator(".nl-option").last.click()
+    card(notebook, "predict").get_by_role("radio", name="Down").click()
     press(card(notebook, "predict"), "Commit")
     says(card(notebook, "predict"), "It rises")
     says(card(notebook, "code"), "Off by one")

@@ -9,6 +9,7 @@ import pytest
 import nlwidgets as nl
 from nlwidgets.exercises.answers import store as store_module
 from nlwidgets.exercises.answers.record import Answers, new_event
+from tests.support.cards import shown
 
 SAMPLE = Path(__file__).with_name("answers-version-1.json").read_bytes()
 
@@ -67,7 +68,7 @@ def test_a_damaged_file_is_set_aside(answers_path, content):
     question.submit("7")
     (aside,) = answers_path.parent.glob("*.damaged-*")
     assert aside.read_bytes() == content
-    assert aside.name in question.alerts.value
+    assert aside.name in shown(question, "alerts")
     assert stored(answers_path) == ["7"]
 
 
@@ -84,7 +85,7 @@ def test_a_newer_format_is_left_alone(answers_path):
     answers_path.write_bytes(newer)
     question = count()
     assert question.submit("7").correct
-    assert "newer nlwidgets" in question.alerts.value
+    assert "newer nlwidgets" in shown(question, "alerts")
     assert answers_path.read_bytes() == newer
 
 
@@ -97,11 +98,11 @@ def test_a_read_only_folder_is_reported_and_nothing_is_lost(answers_path, monkey
         patch.setattr(store_module, "_write_atomically", refuse)
         question.submit("5")
         question.submit("6")
-        assert "Read-only file system" in question.alerts.value
+        assert "Read-only file system" in shown(question, "alerts")
         assert len(Answers.from_bytes(nl.Progress().download()).events) == 2
     question.submit("7")
     assert stored(answers_path) == ["5", "6", "7"]
-    assert question.alerts.value == ""
+    assert shown(question, "alerts") == ""
 
 
 def test_restoring_merges_and_updates_the_questions(answers_path):
@@ -110,9 +111,9 @@ def test_restoring_merges_and_updates_the_questions(answers_path):
     nl.NumberQuestion("local", "", answer=1).submit("2")
     assert [panel.restore(earlier.to_bytes()) for _ in range(2)] == [2, 0]
     assert sorted(filter(None, stored(answers_path))) == ["2", "7"]
-    assert question.form.answer == "7"
+    assert question.entries == ["7"]
     assert panel.states == {"count": "right", "local": "not yet right"}
-    assert panel._name.value == "A <Student>"
+    assert panel.fields["name"] == "A <Student>"
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ def mistake(value, expected, **arguments):
 
 def test_a_placeholder_is_calm_and_records_nothing(answers_path):
     question = nl.CodeQuestion("code", "", ..., 3)
-    assert "Not answered yet" in question._feedback.value
+    assert "Not answered yet" in question.regions["feedback"]
     assert mistake([..., ...], [1, 2]) == "blank"
     assert not answers_path.exists()
 

@@ -11,6 +11,7 @@ import nlwidgets as nl
 from nlwidgets.charts.lifetime import close_all
 from nlwidgets.exercises import PerStudent, questions
 from nlwidgets.exercises.prose import prose
+from tests.support.cards import check, choose, shown
 from tests.support.gallery import DOCS
 from tests.support.widgets import drag, open_widgets
 
@@ -36,14 +37,14 @@ def test_each_accepts_its_key_rejects_a_blank_and_names_its_mistakes():
 
 
 def test_answers_and_reveals_come_back():
-    nl.Progress()._name.value = "A Student"
+    nl.Progress().act("sign", field="name", text="A Student")
     for question in build().values():
         question.submit(question.key)
     questions()["05-basis-table"].reveal_hint()
     again = build()
     assert all(question.verdict.correct for question in again.values())
-    assert again["05-basis-table"].form.answer == again["05-basis-table"].key
-    assert "Hint 1" in again["05-basis-table"]._help.value
+    assert again["05-basis-table"].entries == [cell for row in again["05-basis-table"].key for cell in row]
+    assert "Hint 1" in shown(again["05-basis-table"], "help")
 
 
 def test_showing_a_question_writes_nothing_and_gives_a_static_form(answers_path):
@@ -63,8 +64,8 @@ def test_the_example_of_submitting_from_code_holds():
 def test_closing_leaves_no_widget():
     before = open_widgets()
     built = build()
-    built["05-draw"]._practise.click()
-    built["05-draw"]._practise.click()
+    built["05-draw"].act("practise")
+    built["05-draw"].act("practise")
     close_all([*built.values(), nl.Progress()])
     assert open_widgets() == before
 
@@ -93,47 +94,50 @@ def test_practice_is_seeded_fresh_and_unrecorded(answers_path):
 def test_hints_come_in_steps_and_the_solution_only_on_request():
     question = nl.NumberQuestion("count", "", answer=7, hints=["First", "Second"], solution="Worked")
     question.submit("5")
-    question._hint.click()
-    assert re.findall("First|Second|Worked", question._help.value) == ["First"]
+    for _ in range(2):  # As when the button is pressed again before the kernel has replied.
+        question.act("hint", number="1")
+    assert re.findall("First|Second|Worked", shown(question, "help")) == ["First"]
     for action in (question.reveal_hint, question.reveal_hint, question.reveal_solution, question.reveal_solution):
         action()
-    assert re.findall("First|Second|Worked", question._help.value) == ["First", "Second", "Worked"]
+    assert re.findall("First|Second|Worked", shown(question, "help")) == ["First", "Second", "Worked"]
     assert [event["type"] for event in question.history.events] == ["attempt", "hint", "hint", "solution"]
 
 
 def test_a_prediction_is_locked_and_then_revealed():
-    shown = ipywidgets.HTML("a chart")
-    question = nl.PredictQuestion("guess", "", ["Up", "Down"], answer="Up", reveal="Because", show=lambda: shown)
-    question._check.click()
-    assert "Because" not in question._feedback.value
-    question.form.buttons["Down"].click()
-    question._check.click()
-    assert "Because" in question._feedback.value
-    assert question._extra.children == (shown,)
-    assert question.form.buttons["Up"].disabled
+    chart = ipywidgets.HTML("a chart")
+    question = nl.PredictQuestion("guess", "", ["Up", "Down"], answer="Up", reveal="Because", show=lambda: chart)
+    check(question)
+    assert "Because" not in shown(question, "feedback")
+    choose(question, "Down")
+    check(question)
+    assert "Because" in shown(question, "feedback")
+    assert question.parts == {"extra": chart}
+    assert question.outcome["isLocked"]
 
 
 def test_dragging_fills_the_boxes():
     question = nl.DrawingQuestion("draw", "", knots=[35, 65], coefficients=[-0.3, 2, -2, -3], span=(0, 80))
     for index, place in enumerate([(35, 69.8), (65, 70.1), (80, 24.9)], 1):
         drag(question.form.handles, index, place, late=index == 2)
-    assert question.form.answer == ["0", "70", "70", "25"]
-    assert question.submit(question.form.answer).correct
+    assert question.entries == ["", 70, 70, 25]
+    question.act("check", entries=["-0.3", *question.entries[1:]])
+    assert question.verdict.correct
+    assert list(map(type, question.history.attempts[0])) == [str, float, float, float]
 
 
 def test_an_exception_in_a_callback_is_shown():
     question = nl.PredictQuestion("guess", "", answer=1, show=lambda: 1 / 0)
-    question.form.box.value = "1"
-    question._check.click()
-    assert "ZeroDivisionError" in question.alerts.value
+    question.act("edit", entries=["1"])
+    check(question)
+    assert "ZeroDivisionError" in shown(question, "alerts")
 
 
 def test_a_name_picks_the_variant():
     question = PerStudent(lambda random: nl.NumberQuestion("own", "", answer=int(random.integers(10**6))), 50)
-    assert question._place.children == ()
+    assert question.parts == {}
     keys = []
     for name in ("Student Öne", "one, STUDENT", "Student Two"):
-        question._name.value = name
+        question.act("sign", field="name", text=name)
         keys.append(question.key)
     assert keys[0] == keys[1] != keys[2]
     question.submit(question.key)
@@ -143,10 +147,10 @@ def test_a_name_picks_the_variant():
 def test_text_stays_text():
     assert "<b>" not in prose(r"<b>x</b> $a<b>c$")
     assert "javascript" not in prose("[link](javascript:alert(1))")
-    assert r"\(a_1 * b_2 * c\) costs <span>$</span>5" in prose(r"$a_1 * b_2 * c$ costs \$5")
+    assert "</math> costs $5" in prose(r"$a_1 * b_2 * c$ costs \$5")
     question = nl.EquationQuestion("equation", "", "x")
-    question.form.box.value = "x `<img src=x>"
-    assert "<img" not in question.form.preview.value
+    question.act("edit", entries=["x `<img src=x>"])
+    assert "<img" not in question.regions["preview"] + prose(question.still()["text/markdown"])
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import os
 import secrets
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 from weakref import WeakSet
@@ -15,6 +15,7 @@ from .record import Answers, Damaged, Event, NewerFormat
 
 FILE_NAME = "nlwidgets-answers.json"
 _LOCK_SECONDS = 10
+_parsed = lru_cache(maxsize=1)(Answers.from_bytes)  # Every card reads the file, which has seldom changed.
 
 
 class Store:
@@ -49,7 +50,14 @@ class Store:
         self._change(lambda answers: replace(answers, events=(*answers.events, event)), event["question"])
 
     def rename(self, name: str) -> None:
-        self._change(lambda answers: replace(answers, name=" ".join(name.split())[:100]))
+        self._change(lambda answers: replace(answers, name=_one_line(name)))
+
+    def identify(self, student_id: str) -> None:
+        self._change(lambda answers: replace(answers, student_id=_one_line(student_id)))
+
+    def catch_up(self) -> None:
+        """Show what other kernels have added."""
+        self._tell(None)
 
     def merge(self, more: Answers) -> None:
         self._change(lambda answers: answers.merged(more))
@@ -57,15 +65,20 @@ class Store:
     def _change(self, edit: Callable[[Answers], Answers], question: str | None = None) -> None:
         if self.path is None or not self._save(edit):
             self._unsaved = edit(self._with_unsaved(self._seen))
+        self._tell(question)
+
+    def _tell(self, question: str | None) -> None:
         for watcher in list(self.watchers):
             watcher.answers_changed(question)
 
     def _with_unsaved(self, saved: Answers) -> Answers:
-        return replace(saved.merged(self._unsaved), name=self._unsaved.name or saved.name)
+        unsaved = self._unsaved
+        student_id = unsaved.student_id or saved.student_id
+        return replace(saved.merged(unsaved), name=unsaved.name or saved.name, student_id=student_id)
 
     def _load(self) -> Answers:
         try:
-            return Answers.from_bytes(self.path.read_bytes()) if self.path else Answers()
+            return _parsed(self.path.read_bytes()) if self.path else Answers()
         except FileNotFoundError:
             return Answers()
 
@@ -74,7 +87,7 @@ class Store:
         try:
             with FileLock(self.path.with_name(f".{self.path.name}.lock"), timeout=_LOCK_SECONDS):
                 answers = edit(self._with_unsaved(self._load_or_set_aside(self.path)))
-                if may_be_empty or answers.events or answers.name:
+                if may_be_empty or answers != Answers():
                     _write_atomically(self.path, answers.to_bytes())
         except (OSError, NewerFormat, NotImplementedError) as error:  # Some network drives cannot lock.
             self._report(error)
@@ -99,6 +112,10 @@ class Store:
             f"Your answers cannot be saved to {self.path}: {cause}. They last until the kernel stops, so download "
             "them from the progress panel."
         )
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())[:100]
 
 
 def _write_atomically(path: Path, content: bytes) -> None:

@@ -1,15 +1,11 @@
 """A table with cells to fill in."""
 
 from collections.abc import Iterable, Sequence
-from itertools import zip_longest
 from typing import Any
 
-from ipywidgets import HTML, GridBox, HTMLMath, Layout, Widget
-from ipywidgets.widgets.widget_string import TextStyle
-
 from ..judging.cells import read_cells
-from ..prose import markdown_table, prose
-from .form import Form, as_text, show_mark
+from ..prose import markdown_table, prose, verbatim
+from .form import Entries, Form, as_text, number_faults, text_box
 
 
 class CellsForm(Form):
@@ -18,44 +14,46 @@ class CellsForm(Form):
     def __init__(
         self, header: Sequence[str], labels: Sequence[str], rows: Sequence[Sequence[Any]], advice: str = ""
     ) -> None:
-        self.header, self.rows = header, rows
-        self.boxes: list[list[Any]] = []
-        shared, style = Layout(), TextStyle()
-        cells: list[Widget] = [HTMLMath(prose(name), layout=shared, _dom_classes=["nl-head"]) for name in header]
-        for name, *row in rows:
-            boxes = {
-                place: self.text_box(f"{label}, {name.strip('*')}", layout=shared, style=style)
-                for place, (label, cell) in enumerate(zip(labels, row, strict=True))
-                if cell is None
-            }
-            cells.append(HTML(prose(name), layout=shared))
-            cells += [boxes.get(place) or HTML(prose(cell), layout=shared) for place, cell in enumerate(row)]
-            self.boxes += [list(boxes.values())] if boxes else []
-        columns = Layout(grid_template_columns=f"repeat({len(header)}, minmax(min-content, max-content))")
-        grid = GridBox(cells, layout=columns, _dom_classes=["nl-cells", *["nl-roomy"] * bool(advice)])
-        super().__init__([grid, HTML(prose(advice, "hint"))])
+        self.header, self.labels, self.rows, self.advice = header, labels, rows, advice
+        self.widths = [row.count(None) for row in rows if None in row]
+        self.empty = [""] * sum(self.widths)
 
-    def collect(self) -> list[list[str]]:
-        return [[box.value for box in row] for row in self.boxes]
+    def html(self) -> str:
+        def line(name: str, *cells: str | None) -> str:
+            contents = (
+                text_box(f"{label}, {name.strip('*')}") if cell is None else prose(cell)
+                for label, cell in zip(self.labels, cells, strict=True)
+            )
+            return f'<tr><th scope="row">{prose(name)}</th>{"".join(f"<td>{cell}</td>" for cell in contents)}</tr>'
 
-    def fill(self, answer: Any) -> None:
-        for box, value in zip(_flat(self.boxes), _flat(answer), strict=True):
-            box.value = as_text(value)
+        head = "".join(f'<th scope="col">{prose(name)}</th>' for name in self.header)
+        table = f"<thead><tr>{head}</tr></thead><tbody>{''.join(line(*row) for row in self.rows)}</tbody>"
+        size = "nl-roomy" if self.advice else ""
+        return (
+            f'<div class="nl-scroll"><table class="nl-cells {size}">{table}</table></div>{prose(self.advice, "hint")}'
+        )
+
+    def answer_of(self, entries: Entries) -> list[list[str]]:
+        cells = iter(entries)
+        return [[next(cells) for _ in range(width)] for width in self.widths]
+
+    def entries_of(self, answer: Any) -> Entries:
+        return [as_text(cell) for row in answer for cell in row]
 
     def read(self, answer: Any) -> object:
-        return read_cells(answer, list(map(len, self.boxes)))
+        """One cell that cannot be read does not lose the others."""
+        is_table = isinstance(answer, list) and all(isinstance(row, list) for row in answer)
+        return read_cells([[""] * len(row) for row in answer] if is_table else answer, self.widths)
 
-    def mark(self, marks: Sequence[str]) -> None:
-        for box, mark in zip_longest(_flat(self.boxes), marks, fillvalue=""):
-            show_mark(box, mark)
+    def faults(self, answer: Any) -> tuple[str, ...]:
+        return number_faults(self.entries_of(answer))
 
     def worked(self, key: Any) -> str:
-        values = iter(f"{float(value):.10g}".replace("-", "−") for value in _flat(key))
-        return markdown_table(self.header, [[next(values) if c is None else c for c in row] for row in self.rows])
+        return self._filled(f"{float(value):.10g}".replace("-", "−") for value in self.entries_of(key))
 
-    def on_paper(self) -> str:
-        return markdown_table(self.header, [["…" if cell is None else cell for cell in row] for row in self.rows])
+    def on_paper(self, entries: Entries) -> str:
+        return self._filled(verbatim(entry) or "…" for entry in entries)
 
-
-def _flat(rows: Iterable[Iterable[Any]]) -> list[Any]:
-    return [cell for row in rows for cell in row]
+    def _filled(self, texts: Iterable[str]) -> str:
+        cells = iter(texts)
+        return markdown_table(self.header, [[next(cells) if c is None else c for c in row] for row in self.rows])

@@ -1,50 +1,69 @@
-"""Options to choose from. Each is a button under its text, since radio buttons cannot typeset."""
+"""Options, of which one is chosen or several are."""
 
+import random
+import re
 from collections.abc import Sequence
-from functools import partial
-from string import ascii_uppercase
 from typing import Any
 
-from ipywidgets import Button, HBox, HTMLMath
-
-from ...charts.style import set_class
 from ..judging.verdict import Unreadable
 from ..prose import prose
-from .form import Form
+from .form import Entries, Form
+
+_NUMBER = re.compile(r"\W*(?:about )?[-−]?\d[\d.,]*\W*", re.IGNORECASE)
+_POINTER = re.compile(
+    r"\W*(?:(?:all|none|both|neither|either|any) of (?:the above|these)|both|neither)\W*", re.IGNORECASE
+)
 
 
 class ChoiceForm(Form):
-    def __init__(self, options: Sequence[str]) -> None:
-        self.chosen = ""
-        self.buttons = {
-            option: Button(description=letter, tooltip=option)
-            for letter, option in zip(ascii_uppercase, options, strict=False)
-        }
-        for option, button in self.buttons.items():
-            button.on_click(partial(self._choose, option))
-        rows = [HBox([b, HTMLMath(prose(option))], _dom_classes=["nl-option"]) for option, b in self.buttons.items()]
-        super().__init__(rows)
+    """With `shuffle`, the order follows from `seed`. Numbers, and options that point to others, keep theirs."""
 
-    def collect(self) -> str:
-        return self.chosen
+    input_type, advice, signs = "radio", "", "○●"
 
-    def fill(self, answer: Any) -> None:
-        self.chosen = str(answer)
-        for option, row in zip(self.buttons, self.children, strict=True):
-            set_class(row, "nl-chosen", option == self.chosen)
+    def __init__(self, options: Sequence[str], seed: int, shuffle: bool = True) -> None:
+        self.options, self.empty = list(options), [False] * len(options)
+        if shuffle and not _has_order(self.options):
+            draw = random.Random(seed).random  # Unlike `shuffle`, it is the same in every release of Python.
+            self.options.sort(key=lambda _: draw())
+
+    def html(self) -> str:
+        box = f'<input type="{self.input_type}" class="nl-entry">'
+        rows = "".join(f'<label class="nl-option">{box}{prose(option)}</label>' for option in self.options)
+        return f'{prose(self.advice, "hint")}<div role="group" aria-label="Options">{rows}</div>'
+
+    def chosen(self, entries: Entries) -> list[str]:
+        return [option for option, is_chosen in zip(self.options, entries, strict=True) if is_chosen]
+
+    def answer_of(self, entries: Entries) -> Any:
+        return next(iter(self.chosen(entries)), "")
+
+    def entries_of(self, answer: Any) -> Entries:
+        return [option == str(answer) for option in self.options]
 
     def read(self, answer: Any) -> object:
-        if str(answer) not in self.buttons:
+        if str(answer) not in self.options:
             raise Unreadable("Choose one of the options.")
         return answer
 
-    def lock(self) -> None:
-        for button in self.buttons.values():
-            button.disabled = True
+    def on_paper(self, entries: Entries) -> str:
+        rows = (f"{self.signs[chosen]} {option}" for option, chosen in zip(self.options, entries, strict=True))
+        return "\n\n".join([self.advice, *rows]).strip()
 
-    def on_paper(self) -> str:
-        return "\n".join(f"- **{button.description}.** {option}" for option, button in self.buttons.items())
 
-    def _choose(self, option: str, _: Button) -> None:
-        self.fill(option)
-        self.on_edit()
+class SeveralForm(ChoiceForm):
+    input_type, advice, signs = "checkbox", "Select all that apply.", "☐☑"
+
+    def answer_of(self, entries: Entries) -> Any:
+        return sorted(self.chosen(entries))
+
+    def entries_of(self, answer: Any) -> Entries:
+        return [option in map(str, answer if isinstance(answer, list) else [answer]) for option in self.options]
+
+    def read(self, answer: Any) -> object:
+        if not isinstance(answer, list) or not set(map(str, answer)) <= set(self.options):
+            raise Unreadable("Choose among the options.")
+        return answer
+
+
+def _has_order(options: Sequence[str]) -> bool:
+    return all(map(_NUMBER.fullmatch, options)) or any(map(_POINTER.fullmatch, options))

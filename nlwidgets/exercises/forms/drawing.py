@@ -2,12 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from io import BytesIO
-from itertools import zip_longest
 from typing import Any
 
 import numpy as np
-from ipywidgets import HBox, HTMLMath
 from scipy.interpolate import make_interp_spline
 
 from ...base.arrays import Floats
@@ -17,16 +14,19 @@ from ...charts.layers import Path
 from ...charts.legend import Key
 from ...charts.palette import DATA, FIT, HANDLE, TRUTH
 from ...charts.span import Span, round_step, snap
+from ..frames import part
 from ..judging.drawing import read_heights
 from ..judging.numerals import plain
 from ..judging.parser import read_number
-from ..judging.verdict import Unreadable
-from ..prose import markdown_table, prose
-from .form import Form, as_text, show_mark
+from ..judging.verdict import Unreadable, is_blank
+from ..prose import markdown_table, prose, verbatim
+from .form import Entries, Form, as_text, text_box
 
 
 class DrawingForm(Form):
     """The curve is the spline through the heights at `places`, which start at 0."""
+
+    chart: Chart
 
     def __init__(
         self,
@@ -47,28 +47,23 @@ class DrawingForm(Form):
         self.truth, self.line = self.chart.paths(7), self.chart.paths()
         self._slopes = self.chart.labels(FIT, offset=(0, -12)) if degree == 1 else None
         self.handles = self.chart.handles(self._drag, along="y")
-        self.boxes = [self.text_box(f"f({place:g})", placeholder="0") for place in places]
-        for box in self.boxes:
-            box.observe(self._draw, "value")
-        heights = HBox(self.boxes, _dom_classes=["nl-row", "nl-heights"])
-        super().__init__([HTMLMath(prose(self.table)), self.chart, heights])
-        self.overlay(None)
-        self._draw()
+        self.empty = [""] * len(places)
 
-    def collect(self) -> list[str] | None:
-        typed = [box.value.strip() for box in self.boxes]
-        return [text or "0" for text in typed] if any(typed) else None
+    def html(self) -> str:
+        boxes = (f"<label>{name} {text_box(name, '0')}</label>" for name in (f"f({plain(x)})" for x in self.places))
+        return f'{prose(self.table)}{part("chart")}<div class="nl-heights">{"".join(boxes)}</div>'
 
-    def fill(self, answer: Any) -> None:
-        for box, height in zip(self.boxes, answer, strict=True):
-            box.value = as_text(height)
+    def answer_of(self, entries: Entries) -> Any:
+        """A typed height is its text, and a dragged one a float: they are held to different tolerances."""
+        if is_blank(entries):
+            return None
+        return [(entry.strip() or "0") if isinstance(entry, str) else float(entry) for entry in entries]
+
+    def entries_of(self, answer: Any) -> Entries:
+        return [height if isinstance(height, int | float) else as_text(height) for height in answer]
 
     def read(self, answer: Any) -> object:
-        return read_heights(answer, len(self.boxes))
-
-    def mark(self, marks: Sequence[str]) -> None:
-        for box, mark in zip_longest(self.boxes, marks, fillvalue=""):
-            show_mark(box, mark)
+        return read_heights(answer, len(self.places))
 
     def overlay(self, key: Any) -> None:
         keys = [Key("drag up or down", HANDLE, "circle"), Key("your spline", FIT), Key("knots", DATA, "dashed")]
@@ -79,22 +74,22 @@ class DrawingForm(Form):
         heights = [f"{height:.6g}".replace("-", "−") for height in key]
         return markdown_table([self.variable, *map(plain, self.places)], [["Height", *heights]])
 
-    def on_paper(self) -> str:
-        return self.table
+    def on_paper(self, entries: Entries) -> str:
+        heights = markdown_table([self.variable, *map(plain, self.places)], [["Your height", *map(verbatim, entries)]])
+        return self.table if is_blank(entries) else f"{self.table}\n\n{heights}"
 
     def picture(self) -> bytes:
-        from ...charts.still import still_figure
+        from ...charts.still import still_picture
 
-        still_figure([self.chart]).savefig(buffer := BytesIO(), format="png")
-        return buffer.getvalue()
+        return still_picture([self.chart])
 
     def _drag(self, index: int, _: float, y: float) -> None:
-        self.boxes[index].value = plain(snap(y, round_step(self.chart.y.width)))
+        self.on_drag(index, snap(y, round_step(self.chart.y.width)))
 
-    def _draw(self, _: Any = None) -> None:
-        for index, box in enumerate(self.boxes):
+    def preview(self, entries: Entries) -> str:
+        for index, entry in enumerate(entries):
             with suppress(Unreadable):  # Half-way through typing a number, the point stays where it was.
-                self.heights[index] = np.clip(read_number(box.value.strip() or "0"), -1e100, 1e100)
+                self.heights[index] = np.clip(read_number(str(entry).strip() or "0"), -1e100, 1e100)
         low, high = self.chart.y.low, self.chart.y.high
         self.line.show(Path(self.grid, self._through @ self.heights))
         self.handles.show(self.places, self.heights.clip(low, high))
@@ -105,6 +100,7 @@ class DrawingForm(Form):
                 for slope in slopes.round(9)
             ]
             self._slopes.show((self.places[1:] + self.places[:-1]) / 2, low, texts)
+        return ""
 
 
 def _interpolator(places: Floats, knots: Sequence[float], degree: int, grid: Floats) -> Floats:

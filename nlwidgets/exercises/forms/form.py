@@ -3,46 +3,46 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ipywidgets import Text, VBox, Widget
+from ipywidgets import Widget
 
-from ...charts.lifetime import Owner
-from ...charts.style import plain_label, set_class
-from ..judging.verdict import is_blank
+from ...charts.markup import show
+from ..judging.parser import read_number
+from ..judging.verdict import Unreadable, is_blank
+
+Entries = list[Any]
+"""What each input holds, in the order of the page: a box's text, a dragged height, or whether an option is chosen."""
 
 
-class Form(Owner, VBox):
+class Form:
     """As it stands, a form with no inputs, for an answer made in code."""
 
-    def __init__(self, rows: Sequence[Widget] = ()) -> None:
-        super().__init__(rows, _dom_classes=["nl-form"])
-        self.takes_input = bool(rows)
-        self.on_edit: Callable[[], object] = lambda: None
-        self.on_enter: Callable[[], object] = lambda: None
+    empty: Sequence[Any] = ()
+    chart: Widget | None = None
+    on_drag: Callable[[int, float], None]
+    """Set by the question, for a form whose chart changes an entry."""
 
-    @property
-    def answer(self) -> Any:
-        """What the student has entered, in JSON's types."""
-        return self.collect()
+    def html(self) -> str:
+        return ""
 
-    @answer.setter
-    def answer(self, answer: Any) -> None:
-        self.fill(answer)
-
-    def collect(self) -> Any:
+    def answer_of(self, entries: Entries) -> Any:
+        """The answer in JSON's types, as it is judged and saved."""
         return None
 
-    def fill(self, answer: Any) -> None:
-        """Show an answer that `read` accepts."""
+    def entries_of(self, answer: Any) -> Entries:
+        """The inputs as they show an answer that is an attempt."""
+        return []
 
     def read(self, answer: Any) -> object:
         """Raise `Unreadable` if the answer could not be marked."""
         return answer
 
-    def mark(self, marks: Sequence[str]) -> None:
-        """Show which parts are right; with no marks, clear them."""
+    def faults(self, answer: Any) -> tuple[str, ...]:
+        """For an answer that `read` accepts, "unreadable" or "" for each entry; nothing if all can be read."""
+        return ()
 
-    def lock(self) -> None:
-        """Take no more input."""
+    def preview(self, entries: Entries) -> str:
+        """Show how the entries are understood, in the chart or as HTML."""
+        return ""
 
     def overlay(self, key: Any) -> None:
         """Show the truth among the inputs, or with None hide it."""
@@ -51,29 +51,31 @@ class Form(Owner, VBox):
         """The key in Markdown, laid out as the form is."""
         return ""
 
-    def on_paper(self) -> str:
-        """The empty form in Markdown."""
+    def on_paper(self, entries: Entries) -> str:
+        """The form in Markdown."""
         return ""
 
     def picture(self) -> bytes:
         return b""
 
-    def text_box(self, label: str, **traits: Any) -> Text:
-        """A box that reports edits and the Enter key, and loses its mark when edited."""
-        box = Text(description=plain_label(label), **traits)
-        box.observe(self._edited, "value")
-        box.on_msg(lambda _, content, __: content.get("event") == "submit" and self.on_enter())
-        return box
 
-    def _edited(self, change: Any) -> None:
-        show_mark(change.owner, "")
-        self.on_edit()
-
-
-def show_mark(box: Widget, mark: str) -> None:
-    for name in ("right", "wrong"):
-        set_class(box, f"nl-{name}", mark == name)
+def text_box(name: str, placeholder: str = "") -> str:
+    """`name` is what a screen reader calls it. Its mark appears beside it."""
+    plain = 'autocomplete="off" autocapitalize="off" spellcheck="false"'
+    labels = f'aria-label="{show(name)}" placeholder="{show(placeholder)}"'
+    return f'<span class="nl-box"><input type="text" class="nl-entry" {labels} {plain}></span>'
 
 
 def as_text(value: Any) -> str:
     return "" if is_blank(value) else str(value)
+
+
+def number_faults(entries: Entries) -> tuple[str, ...]:
+    def fault(entry: Any) -> str:
+        try:
+            read_number(0 if is_blank(entry) else entry)
+        except Unreadable:
+            return "unreadable"
+        return ""
+
+    return faults if any(faults := tuple(map(fault, entries))) else ()

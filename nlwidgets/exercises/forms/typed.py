@@ -1,62 +1,81 @@
-"""Forms with one line to type: a number, or an equation with its preview."""
+"""Forms with one box to type in: a number, an equation with its preview, or a few sentences."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from ipywidgets import HTML, HBox, HTMLMath
-
 from ...charts.markup import show
+from ..frames import region
 from ..judging.parser import parse, read_number
 from ..judging.verdict import Unreadable
 from ..judging.writing import typeset
-from ..prose import prose
-from .form import Form, as_text
+from ..prose import prose, verbatim
+from .form import Entries, Form, as_text, text_box
+
+MOST_CHARACTERS = 5000
 
 
-class _Line(Form):
-    box: Any
+class _OneBox(Form):
+    empty = ("",)
 
-    def collect(self) -> str:
-        return self.box.value
+    def answer_of(self, entries: Entries) -> str:
+        return entries[0]
 
-    def fill(self, answer: Any) -> None:
-        self.box.value = as_text(answer)
+    def entries_of(self, answer: Any) -> Entries:
+        return [as_text(answer)]
 
-    def lock(self) -> None:
-        self.box.disabled = True
+    def on_paper(self, entries: Entries) -> str:
+        return f"Your answer: {typed}" if (typed := verbatim(entries[0])) else ""
 
 
-class NumberForm(_Line):
+class NumberForm(_OneBox):
     def __init__(self, unit: str = "") -> None:
-        self.box = self.text_box("Answer", placeholder="a number")
-        super().__init__([HBox([self.box, HTML(show(unit))], _dom_classes=["nl-row", "nl-tight"])])
+        self.unit = unit
+
+    def html(self) -> str:
+        return f'<label class="nl-line">Answer {text_box("Answer", "a number")} {show(self.unit)}</label>'
 
     def read(self, answer: Any) -> object:
         return read_number(answer)
 
 
-class EquationForm(_Line):
+class EquationForm(_OneBox):
     def __init__(self, variables: Mapping[str, str], left: str, has_coefficients: bool) -> None:
-        self.variables, self.left = variables, left
-        self.box, self.preview = self.text_box("Equation"), HTMLMath(_dom_classes=["nl-preview"])
-        self.box.add_class("nl-long")
-        self.box.observe(self._preview, "value")
-        x = next(iter(variables.values()), "7")
-        coefficients = "`b0`, `b1` for coefficients, " * has_coefficients
-        advice = f"Type {coefficients}`{x}^2` for a power, `({x} - 5)_+` for a positive part, `I({x} >= 5)` for a step."
-        super().__init__([self.box, self.preview, HTML(prose(advice, "hint"))])
-        self._preview()
+        self.variables, self.left, self.has_coefficients = variables, left, has_coefficients
+
+    def html(self) -> str:
+        coefficients = "`b0`, `b1` for coefficients, " if self.has_coefficients else ""
+        if x := next(iter(self.variables.values()), ""):
+            ways = f"`{x}^2` for a power, `({x} - 5)_+` for a positive part, `I({x} >= 5)` for a step"
+        else:
+            ways = "`^` for a power and `*` for a product"
+        line = f'<label class="nl-line nl-long">Equation {text_box("Equation")}</label>'
+        return line + region("preview") + prose(f"Type {coefficients}{ways}.", "hint")
 
     def read(self, answer: Any) -> object:
         return parse(answer, self.variables)
 
-    def on_paper(self) -> str:
-        return rf"${self.left} = \ldots$"
-
-    def _preview(self, _: Any = None) -> None:
+    def preview(self, entries: Entries) -> str:
         try:
-            tree = parse(self.box.value, self.variables) if self.box.value.strip() else None
+            right = typeset(parse(entries[0], self.variables)) if entries[0].strip() else r"$\ldots$"
         except Unreadable as error:
-            self.preview.value = prose(str(error), "hint")
-            return
-        self.preview.value = prose(f"${self.left} =$ " + (typeset(tree) if tree else r"$\ldots$"))
+            return prose(str(error), "hint")
+        return prose(f"${self.left} =$ {right}")
+
+    def on_paper(self, entries: Entries) -> str:
+        return f"${self.left} =$ " + (verbatim(entries[0]) or r"$\ldots$")
+
+
+class WrittenForm(_OneBox):
+    def __init__(self, lines: int = 4) -> None:
+        self.lines = lines
+
+    def html(self) -> str:
+        labels = 'aria-label="Your answer" placeholder="Write your answer in your own words."'
+        return f'<div><textarea class="nl-entry" rows="{self.lines}" {labels}></textarea></div>'
+
+    def read(self, answer: Any) -> object:
+        if not isinstance(answer, str):
+            raise Unreadable("Answer in words.")
+        if len(answer) > MOST_CHARACTERS:
+            raise Unreadable(f"That has {len(answer):,} characters. Shorten it to {MOST_CHARACTERS:,} to save it.")
+        return answer

@@ -12,7 +12,6 @@ from ..judging.code import CodeJudge
 from ..judging.mistakes import read_mistakes
 from ..judging.values import Probe, training_rows
 from ..judging.verdict import BLANK, Unreadable, Verdict, authoring
-from ..prose import prose
 from .question import Question
 from .task import Task
 
@@ -33,13 +32,12 @@ class ValueQuestion(Question):
             return error.verdict
         return super().submit(measured)
 
-    def _message(self, verdict: Verdict) -> str:
-        if verdict is not BLANK:
+    def _message(self, verdict: Verdict) -> tuple[str, str]:
+        if verdict.is_attempt:
             return super()._message(verdict)
-        earlier = " Your earlier answer is still on record." * bool(self.history.attempts)
-        return prose(
-            f"Not answered yet. Replace the `...` with your code, run that cell, then this one.{earlier}", "hint"
-        )
+        advice = "Not answered yet. Replace the `...` with your code, run that cell, then this one."
+        text, kind = (advice, "hint") if verdict is BLANK else super()._message(verdict)
+        return text + " Your earlier answer is still on record." * bool(self.history.attempts), kind
 
 
 class CodeQuestion(ValueQuestion):

@@ -4,17 +4,18 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from ipywidgets import HTML, VBox
 
 from ...base.errors import InputError
 from ...base.limits import whole_number
+from ...charts.markup import paragraph
 from ..answers.store import Store
 from ..card import Card
-from ..name_box import NameBox
+from ..frames import NAME_FIELD, RESCUE, part, region
 from ..registry import building, current_setting, register
 from .question import Question
 from .task import Task
 
+_INVITATION = "This question's numbers depend on your name. Type it, and press Enter."
 _PASSED_ON = {"task", "key", "blank", "mistakes", "history", "verdict", "submit", "judge"}
 _PASSED_ON |= {"reveal_hint", "reveal_solution", "worked_solution", "practice"}
 
@@ -25,11 +26,9 @@ class Variants(Card):
     def __init__(self, make: Callable[[int], Question], count: int) -> None:
         self._make, self.count = make, count
         self.id = self._closed(0).id
-        self._name, self._place = NameBox(self), VBox()
-        self._invitation = HTML("This question's numbers depend on your name. Type it, and press Enter.")
         self._shown: Question | None = None
-        super().__init__(current_setting().store, [self._invitation, self._name, self._place], "nl-variants")
-        self.answers_changed(None)
+        frame = f'{region("invitation")}<div class="nl-buttons">{NAME_FIELD}</div>{part("question")}'
+        super().__init__(current_setting().store, RESCUE + frame, "nl-variants")
         register(self)
 
     @property
@@ -49,17 +48,21 @@ class Variants(Card):
         if question is not None:
             return
         answers, earlier = self.store.read(), self._shown
-        self._name.show(answers.name)
         variant = answers.variant(self.id, self.count)
-        if earlier is None or earlier.variant != variant or (answers.name and earlier.store is not self.store):
-            # With no name there is no variant yet, so whatever is done stays out of the file.
-            with building(self.store if answers.name else Store(None), variant):
+        # With no name there is no variant yet, so whatever is done stays out of the file.
+        store = self.store if answers.name else Store(None)
+        if earlier is None or earlier.variant != variant or earlier.store.path != store.path:
+            with building(store, variant):
                 self._shown = self._make(variant)
-            self.offstage = [self._shown]
-        self._place.children = [self.question] if answers.name else []
-        self._invitation.layout.display = "none" if answers.name else None
+            self._shown.outer, self.offstage = self, [self._shown]
+        self.fields, self.parts = {"name": answers.name}, {"question": self.question} if answers.name else {}
+        self.show(invitation="" if answers.name else paragraph(_INVITATION))
+        self.still_changed()
         if earlier and earlier is not self._shown:
             earlier.close()
+
+    def still(self) -> dict[str, Any]:
+        return self.question.still()
 
     def _closed(self, variant: int) -> Question:
         with building(Store(None)):
@@ -76,9 +79,6 @@ class Variants(Card):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.id}>"
-
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        return {**self.question._repr_mimebundle_(**options), **super()._repr_mimebundle_(**options)}
 
 
 class PerStudent(Variants):

@@ -1,6 +1,6 @@
 """Questions answered with one number or one choice."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from ipywidgets import Widget
@@ -9,7 +9,7 @@ from ..judging.choice import ChoiceJudge
 from ..judging.mistakes import read_mistakes
 from ..judging.number import NumberJudge
 from ..judging.verdict import CLOSE, WRONG, Verdict, authoring
-from ..prose import dedented, prose
+from ..prose import dedented
 from .question import Question
 from .task import Task
 
@@ -54,11 +54,12 @@ class ChoiceQuestion(Question):
         options: Options,
         answer: Any,
         *,
+        shuffle: bool = True,
         mistakes: Mapping[str, Any] | None = None,
         **common: Any,
     ) -> None:
         judge = ChoiceJudge(options, answer, read_mistakes(mistakes))
-        super().__init__(Task.of(id, prompt, "choice", {"options": list(judge.reasons)}, judge, **common))
+        super().__init__(Task.of(id, prompt, "choice", _choices(judge.reasons, shuffle), judge, **common))
 
 
 class PredictQuestion(Question):
@@ -79,6 +80,7 @@ class PredictQuestion(Question):
         show: Callable[[], Widget] | None = None,
         tolerance: float | None = None,
         unit: str = "",
+        shuffle: bool = True,
         mistakes: Mapping[str, Any] | None = None,
         solution: str = "",
         points: float = 0,
@@ -93,7 +95,7 @@ class PredictQuestion(Question):
                 )
         else:
             judge = ChoiceJudge(options, answer, wrong)
-            task = Task.of(id, prompt, "choice", {"options": list(judge.reasons)}, judge, **common)
+            task = Task.of(id, prompt, "choice", _choices(judge.reasons, shuffle), judge, **common)
         super().__init__(task, action="Commit and reveal")
 
     def submit(self, answer: Any) -> Verdict:
@@ -104,19 +106,23 @@ class PredictQuestion(Question):
     def worked_solution(self) -> str:
         return ""
 
-    def _show(self, verdict: Verdict) -> None:
-        super()._show(verdict)
-        if verdict.is_attempt:
-            self.add_class("nl-done")
-            self._buttons.add_class("nl-hidden")
-            self.form.lock()
-            if (make := self._make_widget) and not self._extra.children:
-                self.guarded(lambda: setattr(self._extra, "children", [make()]))()
+    @property
+    def _is_locked(self) -> bool:
+        return self._saved != list(self.form.empty)
 
-    def _message(self, verdict: Verdict) -> str:
+    def _draw(self) -> None:
+        if self._is_locked and (make := self._make_widget) and "extra" not in self.parts:
+            with self.guarded():
+                self.put("extra", make())
+        super()._draw()
+
+    def _message(self, verdict: Verdict) -> tuple[str, str]:
         if not verdict.is_attempt or self.task.judge is None:
             return super()._message(verdict)
         own_reason = verdict.feedback if verdict.feedback not in (WRONG.feedback, CLOSE.feedback) else ""
         opening = "✓ As you predicted." if verdict.correct else f"Not what you predicted. {own_reason}"
-        text = f"{opening}\n\n{self.task.judge.worked()}\n\n{self.task.solution}"
-        return prose(text, "good" if verdict.correct else "note")
+        return f"{opening}\n\n{self.task.judge.worked()}\n\n{self.task.solution}", "good" if verdict.correct else "note"
+
+
+def _choices(options: Iterable[str], shuffle: bool) -> dict[str, Any]:
+    return {"options": list(options)} | ({} if shuffle else {"shuffle": False})

@@ -1,0 +1,88 @@
+// Getting answers out of the browser and back in: the download, and the offer of a copy that this server lacks.
+
+const LONGEST_WAIT_MS = 3000;
+
+function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}
+
+function button(label, onclick, className = "") {
+  return Object.assign(element("button", className, label), { type: "button", onclick });
+}
+
+function when(copy) {
+  return new Date(copy.time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+}
+
+function leftOut(file) {
+  const ids = draftsOf(file).map(([, draft]) => draft.id);
+  const advice = "Press the button under each to save it.";
+  return ids.length ? [element("p", "nl-note", `Entered, but not in the file: ${ids.join(", ")}. ${advice}`)] : [];
+}
+
+async function download(card) {
+  announce("download");
+  const giveUp = new Promise((resolve) => setTimeout(resolve, LONGEST_WAIT_MS, false));
+  const isFresh = card.isLive && (await Promise.race([card.ask("refresh"), giveUp]));
+  const copy = copyOf(card.file);
+  const report = card.find(".nl-downloaded");
+  if (!copy) return report.replaceChildren(element("p", "nl-error", "The kernel has not replied, and this tab has no copy."));
+  saveToDisk(copy);
+  const source = isFresh ? "" : ` The kernel did not reply, so this is the tab’s copy of ${when(copy)}.`;
+  report.replaceChildren(element("p", "nl-good", `Downloaded ${copy.fileName}: ${copy.description}.${source}`));
+  if (!copy.hasName) report.append(element("p", "nl-note", "The file has no name in it. Give yours in the progress panel before you hand it in."));
+}
+
+function offer(card, key, copy) {
+  function remove() {
+    if (!confirm(`Remove this browser’s copy (${copy.description})? It may be the only one.`)) return;
+    forgetCopy(key, card.file);
+    setOwnComputer(false); // Somebody else has used it.
+  }
+  const question = `This browser kept answers that are not on this server: ${copy.description}, from ${when(copy)}. Are they yours?`;
+  const choices = element(
+    "div",
+    "nl-buttons",
+    button("Mine: restore them", () => card.ask("restore", { text: copy.text }), "nl-primary"),
+    button("Download them", () => saveToDisk(copy)),
+    button("Not mine: remove them", remove),
+  );
+  return element("div", "nl-note nl-offer", element("p", "", question), choices);
+}
+
+function watchCopies(card) {
+  const { file, signal } = card;
+  let offered = "";
+
+  function showOffers() {
+    const here = copyOf(file);
+    const strays = here ? strayCopies(file).filter(([, copy]) => !holdsAll(here, copy)) : [];
+    const keys = strays.map(([key]) => key).join();
+    if (keys !== offered) card.find(".nl-offers").replaceChildren(...strays.map((stray) => offer(card, ...stray)));
+    offered = keys;
+    card.find(".nl-own-computer").checked = isOwnComputer();
+    card.find(".nl-no-room").hidden = !page.overflow.size;
+  }
+
+  function showDrafts() {
+    card.find(".nl-left-out").replaceChildren(...leftOut(file));
+  }
+
+  let stamp = copyOf(file)?.stamp;
+  function copiesChanged() {
+    const latest = copyOf(file)?.stamp;
+    if (latest !== stamp) card.find(".nl-downloaded").replaceChildren();
+    if (latest !== stamp && card.isLive) catchUp(card.model, latest); // Another kernel may have added to the file.
+    stamp = latest;
+    showOffers();
+    showDrafts();
+  }
+
+  card.find(".nl-download").onclick = (event) => event.detail > 1 || download(card);
+  card.find(".nl-own-computer").onchange = (event) => setOwnComputer(event.target.checked);
+  page.news.addEventListener("copies", copiesChanged, { signal });
+  page.news.addEventListener("drafts", showDrafts, { signal });
+  copiesChanged();
+}
