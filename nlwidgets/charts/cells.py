@@ -73,8 +73,11 @@ class Cells:
         gone = out_of_reach(self._replaced, roots)
         # A control of ours that was passed in goes with its explorer, unless something else still has it.
         lent = [control for widget in gone for control in getattr(widget, "borrowed", ()) if isinstance(control, Owner)]
-        for widget in (*gone, *out_of_reach(lent, [*roots, *set(self._replaced).difference(gone)])):
-            widget.close()
+        unused = out_of_reach(lent, [*roots, *set(self._replaced).difference(gone)])
+        for widget in gone:
+            widget.retire()
+        for control in unused:
+            control.close()
         self._replaced = [widget for widget in self._replaced if widget.comm is not None]
         self._drop_closed_results()
 

@@ -12,7 +12,9 @@ function watchKernel(model, el, onChange = () => {}) {
   let wasLive = true;
 
   function look() {
-    hasEnded ||= kernel.isDisposed || ["restarting", "autorestarting", "dead"].includes(kernel.status);
+    // A view that is first drawn after a restart has missed the signal, but its model knows.
+    hasEnded ||= model.comm_live === false || kernel.isDisposed;
+    hasEnded ||= ["restarting", "autorestarting", "dead"].includes(kernel.status);
     const isLive = !hasEnded && kernel.connectionStatus === "connected";
     notice.textContent = hasEnded
       ? "The kernel has stopped or restarted, so this no longer responds. Choose Run > Run All Cells."

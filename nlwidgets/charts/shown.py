@@ -40,6 +40,12 @@ class Shown:
         """The running cell has put this widget on a page."""
         cells.showing[cells.running].append(self)
 
+    def retire(self: Any) -> None:
+        """No page shows this widget any more, and no name refers to it."""
+        if self._writer:
+            self._writer.discard(self)
+        self.close()
+
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         live = Widget._repr_mimebundle_(self, **options)
         if cells := running_cells():
@@ -75,6 +81,12 @@ class _StillWriter:
         if not self._is_ticking:
             self._is_ticking = True
             self._cells.call_later(_TICK_SECONDS, self._tick)
+
+    def discard(self, widget: Any) -> None:
+        if widget.comm is not None:
+            self._stale.pop(widget.model_id, None)
+            with suppress(OSError):
+                self._stills.discard(widget.model_id)
 
     def _tick(self) -> None:
         waiting = list(self._stale)
