@@ -25,9 +25,11 @@ _REWRITES = {
     r"\\begin\{(?:gather|gathered|multline)\*?\}": r"\\displaystyle\\begin{array}{c}",
     r"\\end\{(?:gather|gathered|multline|eqnarray)\*?\}": r"\\end{array}",
     r"\\(?:nonumber|notag)\b": "",
+    r"\\tag\{([^{}]*)\}": r"\\qquad\\text{(\1)}",
 }
 _FOREIGN_ATTRIBUTES = ("href", "style", "class", "id", "xmlns")
 _CLOSERS = set(")]}|‖⟩⌋⌉!′")
+_SCRIPTS = ("msub", "msup", "msubsup")
 _THIN = "0.167em"
 
 
@@ -38,11 +40,14 @@ def mathml(latex: str, display: bool = False) -> Markup:
         math = convert_to_element(_rewritten(latex), display="block" if display else "inline")
     except Exception:  # The converter has a class of error for each kind of LaTeX that it does not know.
         return Markup(f"<code>{html.escape(latex)}</code>")
-    for element in math.iter():
+    elements = list(math.iter())
+    for element in elements:
         _mend(element)
-    for row in list(math.iter()):
-        if row.tag in ("mrow", "mtd", "mstyle", "msqrt"):
-            _space(row)
+    for element in elements:
+        if element.tag in _SCRIPTS:
+            _mend_scripts(element)
+        elif element.tag in ("mrow", "mtd", "mstyle", "msqrt"):
+            _space(element)
     math.set("style", _BLOCK_STYLE if display else _STYLE)
     return Markup(tostring(math, encoding="unicode", short_empty_elements=False))
 
@@ -67,6 +72,13 @@ def _mend(element: Element) -> None:
         element.tag = "mo"
     elif element.tag == "mo" and text in ("/", "|", "‖") and element.get("stretchy") != "true":
         element.attrib |= {"lspace": "0", "rspace": "0"}
+    elif element.tag == "mrow" and not len(element):  # As in `={}`, where it stands for an operand.
+        element.tag = "mi"
+    elif element.tag == "mrow" and len(element) == 1 and element[0].tag == "mo":  # As in `1{,}000`.
+        element[0].attrib |= {"lspace": "0", "rspace": "0"}
+    elif element.get("displaystyle") == "true":
+        for table in element.findall("mtable"):
+            table.set("displaystyle", "true")
     if "minsize" in element.attrib:  # From \big and its like. Only a prefix or postfix bracket stretches by default.
         element.attrib |= {"stretchy": "true", "symmetric": "true", "lspace": "0", "rspace": "0"}
     # MathML Core leaves these two to CSS.
@@ -76,9 +88,19 @@ def _mend(element: Element) -> None:
         element.set("style", "font-weight:bold")
 
 
+def _mend_scripts(element: Element) -> None:
+    if len(element) and "minsize" in element[0].attrib:
+        # Chromium draws a large bracket small and sunk if it carries a script itself, so a row carries it.
+        row = Element("mrow")
+        row.extend([element[0], Element("mi")])
+        element[0] = row
+    elif element.tag == "msup" and len(element) == 2 and element[1].text in ("′", "″", "‴"):
+        element.tag = "mrow"  # A prime is raised already.
+
+
 def _base(element: Element) -> Element:
     """What a power or subscript is attached to."""
-    return _base(element[0]) if element.tag in ("msub", "msup", "msubsup") and len(element) else element
+    return _base(element[0]) if element.tag in _SCRIPTS and len(element) else element
 
 
 def _is_function_name(element: Element) -> bool:

@@ -16,7 +16,7 @@ _PIECES = re.compile(
     r"|\$\$(?P<display>.+?)\$\$"
     r"|(?P<environment>\\begin\{(?P<name>[a-zA-Z]+\*?)\}.*?\\end\{(?P=name)\})"
     # As in Pandoc, a dollar sign before a digit closes nothing, so "$5 or $10" is text.
-    r"|\$(?P<inline>(?:\\.|[^$\\\n]|\n(?!\n))+?)\$(?!\d)",
+    r"|\$(?P<inline>(?:\\.|[^$`\\\n]|\n(?!\n))+?)\$(?!\d)",
     re.DOTALL,
 )
 _HELD = re.compile("\ue000(\\d+)\ue001")
