@@ -19,13 +19,23 @@ _PIECES = re.compile(
     r"|\$(?P<inline>(?:\\.|[^$`\\\n]|\n(?!\n))+?)\$(?!\d)",
     re.DOTALL,
 )
+_BRACED = r"\{(?:[^{}]|" * 4 + r"\{[^{}]*\}" + r")*\}" * 4
+_DEFINITION = re.compile(rf"\\(?:newcommand|DeclareMathOperator|def)\s*\{{?\\[a-zA-Z]+\}}?(?:\[\d\])?{_BRACED}")
 _HELD = re.compile("\ue000(\\d+)\ue001")
 
 
-def markdown(text: str, allow_html: bool = False, code_block: Callable[[str, str], str] | None = None) -> Markup:
+def macros_in(text: str) -> str:
+    """The LaTeX commands that the text's formulas define."""
+    formulas = (piece[0] for piece in _PIECES.finditer(text) if not piece["verbatim"])
+    return "".join(definition for formula in formulas for definition in _DEFINITION.findall(formula))
+
+
+def markdown(
+    text: str, *, allow_html: bool = False, code_block: Callable[[str, str], str] | None = None, macros: str = ""
+) -> Markup:
     """`$…$`, `$$…$$` and `\\begin{…}` are typeset. HTML in the text stays text, unless it is allowed.
 
-    `code_block` turns code and the name of its language into HTML.
+    `code_block` turns code and the name of its language into HTML. `macros` come from `macros_in`.
     """
     formulas: list[re.Match[str]] = []
 
@@ -43,7 +53,8 @@ def markdown(text: str, allow_html: bool = False, code_block: Callable[[str, str
         if not found[1]:
             return _HELD.sub(as_typed, found[0])
         formula = formulas[int(found[1])]
-        return mathml(formula["inline"] or formula["display"] or formula["environment"], not formula["inline"])
+        latex = formula["inline"] or formula["display"] or formula["environment"]
+        return mathml(macros + latex, display=not formula["inline"])
 
     page = _parser(allow_html, code_block)(_PIECES.sub(hold, text.replace("\ue000", "")))
     return Markup(re.sub(f"{_HELD.pattern}|<code>.*?</code>|<[a-zA-Z][^<>]*>", restore, page, flags=re.DOTALL))
@@ -53,7 +64,7 @@ def markdown(text: str, allow_html: bool = False, code_block: Callable[[str, str
 def _parser(allow_html: bool, code_block: Callable[[str, str], str] | None) -> Any:
     class Renderer(mistune.HTMLRenderer):
         def block_code(self, code: str, info: str | None = None) -> str:
-            return code_block(code, (info or "text").split()[0]) if code_block else super().block_code(code)
+            return code_block(code, info.split()[0]) if code_block and info else super().block_code(code)
 
     renderer = Renderer(escape=not allow_html, allow_harmful_protocols=allow_html or None)
     return mistune.create_markdown(renderer=renderer, plugins=["table", "strikethrough"])

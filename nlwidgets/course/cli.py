@@ -1,5 +1,6 @@
 """The `nlwidgets` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
+import io
 import os
 import subprocess
 import sys
@@ -23,6 +24,13 @@ _solutions = click.option("--solutions", is_flag=True, help="Keep the solutions 
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # A name that the console's encoding lacks is spelt with escapes, and stops nothing.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+        return super().main(*arguments, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*self.commands, "mark"]
 
@@ -61,6 +69,8 @@ def lab(arguments: tuple[str, ...]) -> None:
         click.echo(line)
     command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{course.FIRST_LESSON}"]
     command += [f"--ServerApp.root_dir={folder}", *arguments[has_folder:]]
+    settings = str(Path(__file__).with_name("lab_settings"))  # No news prompt, in this session alone.
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, [os.environ.get("JUPYTER_CONFIG_PATH"), settings]))
     if os.name == "nt":  # Windows cannot replace a running process.
         sys.exit(subprocess.call(command))
     os.execv(sys.executable, command)

@@ -9,15 +9,28 @@ from .copies.lessons import find_notebooks, lesson_folder
 
 BINDER = "https://mybinder.org"
 STUDENT_FOLDER = "course"
+# The user and port of an SSH address say nothing about the web address. The short form has no port.
+_SSH = re.compile(
+    r"^(?:(?:git\+)?ssh|git)://(?:[\w.-]+@)?([^:/@]+)(?::\d+)?/|^(?:git@([^:/@]+)[:/]|[\w.-]+@([^:/@]+):)/?"
+)
+# A page inside a repository, copied from the browser, and the repository that it stands for.
+_PAGES = {
+    r"//www\.(?=github\.com|gitlab\.com|bitbucket\.org)": "//",
+    r"^https://((?:github\.com|bitbucket\.org|codeberg\.org)/[^/]+/[^/]+).*": r"https://\1",
+    r"/-/.*": "",  # GitLab
+    r"/projects/([^/]+)/repos/([^/]+).*": r"/scm/\1/\2.git",  # Bitbucket on a server of one's own
+    r"^(\w+://(?:[^/]+/){2}[^/]+)/(?:tree|blob|src/(?:branch|tag|commit))/.+": r"\1",  # GitHub and Gitea, likewise
+}
 
 
 def web_address(argument: str, given: str) -> str:
     """An http(s) address with no password in it, from any usual spelling of one."""
-    address = re.sub(r"^(?:ssh://)?git@([^:/]+)[:/]", r"https://\1/", given.strip())
+    address = _SSH.sub(lambda match: f"https://{match[1] or match[2] or match[3]}/", given.strip())
     if "://" not in address:
         is_short = argument == "The repository" and re.fullmatch(r"[\w-]+/[\w.-]+", address)
         address = f"https://github.com/{address}" if is_short else f"https://{address}"
-    parts = urlsplit(address)
+    # Bitbucket's Clone button puts the account's name, which is no secret, in front of the host.
+    parts = urlsplit(re.sub(r"//[\w.-]+@(?=bitbucket\.org/)", "//", address))
     if "@" in parts.netloc:
         raise InputError(f"{argument} has a user name or token in it, which the link would publish. Remove it.")
     if parts.scheme not in ("http", "https") or not re.fullmatch(r"\w[\w.-]*(:\d+)?", parts.netloc) or " " in address:
@@ -27,10 +40,8 @@ def web_address(argument: str, given: str) -> str:
 
 def repository_address(given: str) -> str:
     address = web_address("The repository", given)
-    # A page inside the repository, copied from the browser, stands for the repository.
-    address = re.sub(
-        r"^(https://github\.com/[^/]+/[^/]+)/.*|/-/.*", r"\1", address.replace("//www.github.", "//github.")
-    )
+    for page, repository in _PAGES.items():
+        address = re.sub(page, repository, address)
     if urlsplit(address).path.count("/") < (2 if "//github.com" in address else 1):
         raise InputError(f"The repository {given!r} names no project. Give its whole address, or OWNER/NAME on GitHub.")
     return address

@@ -13,6 +13,7 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from ...base.errors import InputError
 from ..copies.lessons import files_named, find_notebooks, prepared
 from ..running import CELL_SECONDS, run_notebook
+from .linked_files import LinkedFiles
 from .pages import GENERATOR, index_page, lesson_page, title_of
 
 _SHOW_SOLUTIONS = "__import__('nlwidgets.course.handouts.solutions').course.handouts.solutions.show_new()"
@@ -28,34 +29,38 @@ def export_lessons(source: Path, destination: Path, solutions: bool) -> Iterator
     notebooks = {path: prepared(path, solutions) for path in paths}
     contents = {pages[path].name: title_of(notebook, path.stem) for path, notebook in notebooks.items()}
     destination.mkdir(parents=True, exist_ok=True)
-    (destination / "index.html").write_text(index_page(contents, solutions), encoding="utf-8")
+    (destination / "index.html").write_bytes(index_page(contents, solutions))
     failed = []
     for path, notebook in notebooks.items():
-        kind, cause = _run(notebook, path.parent, solutions)
-        pages[path].write_text(lesson_page(notebook, path.parent, pages[path].name, contents), encoding="utf-8")
-        yield f"wrote   {pages[path]}" + f", as far as it ran: {cause}" * bool(kind)
-        failed += [path.name] * (kind not in ("", "DataUnavailable"))
+        # In a scratch folder no answers file is read or written. The page may show pictures that the run saved there.
+        with tempfile.TemporaryDirectory() as scratch:
+            kind, cause = _run(notebook, path.parent, Path(scratch), solutions)
+            files = LinkedFiles([Path(scratch), path.parent], {source.name: pages[source].name for source in paths})
+            pages[path].write_bytes(lesson_page(notebook, files, pages[path].name, contents))
+        yield f"wrote   {pages[path]}" + (f", as far as it ran: {cause}" if kind else "")
+        yield from (f"note    {problem}" for problem in dict.fromkeys(files.problems))
+        if kind not in ("", "DataUnavailable"):
+            failed.append(path.name)
     yield f"open    {destination / 'index.html'}"
     if failed:
         raise InputError(f"{', '.join(failed)} stopped with an error. Correct that, and export again.")
 
 
-def _run(notebook: Any, folder: Path, solutions: bool) -> tuple[str, str]:
-    """Run it in a scratch folder, so that no answers file is read or written. Gives any error's name and cause."""
+def _run(notebook: Any, folder: Path, scratch: Path, solutions: bool) -> tuple[str, str]:
+    """Run it in `scratch`, with the files that it names. Gives any error's name and cause."""
     if solutions:
         cells, notebook.cells = notebook.cells, []
         for cell in cells:
             shows = nbformat.v4.new_code_cell(_SHOW_SOLUTIONS, metadata={"jupyter": {"source_hidden": True}})
             notebook.cells += [cell, shows] if cell.cell_type == "code" else [cell]
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in files_named(notebook, folder):
-            Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(folder / name, Path(scratch, name))
-        environment = os.environ | {"NLWIDGETS_ANSWERS": str(Path(scratch, "nlwidgets-answers.json"))}
-        try:
-            run_notebook(notebook, scratch, env=environment)
-        except CellExecutionError as error:
-            return error.ename, error.evalue
-        except (CellTimeoutError, DeadKernelError) as error:
-            return type(error).__name__, f"its kernel died, or a cell took over {CELL_SECONDS} s"
+    for name in files_named(notebook, folder):
+        Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(folder / name, Path(scratch, name))
+    environment = os.environ | {"NLWIDGETS_ANSWERS": str(Path(scratch, "nlwidgets-answers.json"))}
+    try:
+        run_notebook(notebook, scratch, env=environment)
+    except CellExecutionError as error:
+        return error.ename, error.evalue
+    except (CellTimeoutError, DeadKernelError) as error:
+        return type(error).__name__, f"its kernel died, or a cell took over {CELL_SECONDS} s"
     return "", ""
