@@ -14,11 +14,12 @@ import nlwidgets as nl
 from nlwidgets.charts.lifetime import close_all
 from nlwidgets.course.cli import main
 from nlwidgets.course.copies import graded
-from nlwidgets.course.marking import command as marking
+from nlwidgets.course.marking import run as marking
 from nlwidgets.course.marking.keys import Collector
 from nlwidgets.course.marking.sheet import as_text
 from nlwidgets.exercises import questions
 from nlwidgets.exercises.answers.record import Answers, new_event
+from tests.support.cards import buttons
 from tests.support.gallery import DOCS
 
 CELLS = re.findall(r"```python\n(.*?)```", (DOCS / "marking.md").read_text(encoding="utf-8"), re.DOTALL)
@@ -213,7 +214,7 @@ def test_every_kind_of_question_can_be_graded(quick_keys, tmp_path):
     assert len(keys) == len(copy.cells)
     for name, question in questions().items():
         assert question.submit(keys[name]).mistake == "recorded"
-        assert [button.description for button in question._buttons.children] == ["Save answer"]
+        assert buttons(question) == ["Save answer"]
         assert not hasattr(question, "key")
 
 

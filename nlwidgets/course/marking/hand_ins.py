@@ -13,6 +13,7 @@ from ...base.notes import listed
 from ...exercises.answers.record import FORMAT, MAX_BYTES, Answers, Damaged, NewerFormat, identity
 
 _MOST_IN_A_ZIP = 20_000
+_NAMED = 5
 
 
 @dataclass(eq=False)
@@ -89,21 +90,22 @@ def _event_ids(hand_in: HandIn) -> set[str]:
 
 def _joined(hand_ins: list[HandIn]) -> Iterator[HandIn]:
     """Files of one name with an event in common are copies of one file. A name alone could be two people's."""
-    by_name: dict[str, list[HandIn]] = defaultdict(list)
+    by_name: dict[str, dict[HandIn, None]] = defaultdict(dict)
+    holders: dict[tuple[str, str], HandIn] = {}
     for hand_in in hand_ins:
-        namesakes = by_name[identity(hand_in.answers.name)]
-        for copy in [other for other in namesakes if _event_ids(other) & _event_ids(hand_in)]:
-            namesakes.remove(copy)
+        name = identity(hand_in.answers.name)
+        copies = (holders.get((name, event["id"])) for event in hand_in.answers.events)
+        for copy in dict.fromkeys(filter(None, copies)):
+            del by_name[name][copy]
             hand_in = HandIn(copy.files + hand_in.files, copy.answers.merged(hand_in.answers))
-        namesakes.append(hand_in)
+        by_name[name][hand_in] = None
+        holders |= {(name, event): hand_in for event in _event_ids(hand_in)}
     for name, namesakes in by_name.items():
         for hand_in in namesakes:
             if not name:
                 hand_in.notes.append("The file has no name in it.")
             elif len(namesakes) > 1:
-                hand_in.notes.append(
-                    f"Duplicate name: {len(namesakes)} unrelated files have it, each with its own row."
-                )
+                hand_in.notes.append(f"Duplicate name: {len(namesakes)} unrelated files have it.")
             if len(hand_in.files) > 1:
                 hand_in.notes.append(f"Duplicate: {len(hand_in.files)} copies of this file were merged.")
             yield hand_in
@@ -115,6 +117,8 @@ def _note_duplicates(hand_ins: list[HandIn]) -> None:
         for event in _event_ids(hand_in):
             owners[event].append(hand_in)
     for hand_in in hand_ins:
-        sharers = {other.label for event in _event_ids(hand_in) for other in owners[event] if other is not hand_in}
-        if sharers:
-            hand_in.notes.append(f"Duplicate work: some records are also in the file of {listed(sorted(sharers))}.")
+        # A whole class may have started from one file, so only a few are named.
+        few = {other.label for event in _event_ids(hand_in) for other in owners[event][:_NAMED] if other is not hand_in}
+        if few:
+            more = ", and others" if any(len(owners[event]) > _NAMED for event in _event_ids(hand_in)) else ""
+            hand_in.notes.append(f"Duplicate work: some records are also in the file of {listed(sorted(few))}{more}.")
