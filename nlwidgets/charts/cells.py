@@ -3,6 +3,7 @@
 Only a front end names its cells, so none of this happens in a script, a test, an export or marking.
 """
 
+import gc
 import threading
 from collections import defaultdict
 from collections.abc import Callable
@@ -15,6 +16,8 @@ from ipywidgets import Widget
 from .lifetime import Owner
 from .reach import out_of_reach
 
+_COLLECT_SECONDS = 0.5
+
 
 class Cells:
     """`before` holds functions to call with each cell's source. `after` holds those to call when this cell ends."""
@@ -25,6 +28,7 @@ class Cells:
         self.after: list[Callable[[], None]] = []
         self.showing: defaultdict[str, list[Any]] = defaultdict(list)
         self._replaced: list[Any] = []
+        self._will_collect = False
         self._running = {threading.get_ident(): _requesting_cell(shell)}
         shell.events.register("pre_run_cell", self._begin)
         shell.events.register("post_run_cell", self._end)
@@ -80,6 +84,14 @@ class Cells:
             control.close()
         self._replaced = [widget for widget in self._replaced if widget.comm is not None]
         self._drop_closed_results()
+        if gone and not self._will_collect:
+            self._will_collect = True
+            self.call_later(_COLLECT_SECONDS, self._collect)
+
+    def _collect(self) -> None:
+        """Widgets hold their arrays in cycles, which Python is in no hurry to free. Once serves several cells."""
+        self._will_collect = False
+        gc.collect()
 
     def _drop_closed_results(self) -> None:
         """`Out` would keep a closed explorer's data and fits in memory."""
