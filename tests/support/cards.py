@@ -1,7 +1,11 @@
-"""Use a question's card as its script in the browser does, and read what it shows."""
+"""Use a card and read what it shows: first from Python, as its script does, and then in a browser."""
 
 import html
+import json
 import re
+from pathlib import Path
+
+from playwright.sync_api import expect
 
 
 def shown(card, region):
@@ -19,3 +23,36 @@ def choose(question, *options):
 
 def check(question):
     question.act("check", entries=question.entries)
+
+
+def card(notebook, name):
+    return notebook.page.locator(".nl-question").filter(has=notebook.page.get_by_text(name, exact=True))
+
+
+def type_in(question, keys):
+    question.get_by_role("textbox").first.click()
+    question.page.keyboard.press("Control+a")
+    for number, text in enumerate(keys.split("\t")):
+        if number:
+            question.page.keyboard.press("Tab")
+        question.page.keyboard.type(text)
+    question.page.keyboard.press("Enter")
+
+
+def press(question, name):
+    question.get_by_role("button", name=name).first.click()
+
+
+def says(question, words):
+    expect(question.locator(".nl-feedback").first).to_contain_text(words)
+
+
+def download(place, button="Download answers"):
+    """Press the button once, and return the file's name and its content."""
+    with place.page.expect_download() as saving:
+        press(place, button)
+    return saving.value.suggested_filename, json.loads(Path(saving.value.path()).read_bytes())
+
+
+def attempts(content):
+    return [event["answer"] for event in content["events"] if event["type"] == "attempt"]

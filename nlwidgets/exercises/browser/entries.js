@@ -23,7 +23,10 @@ function watchEntries(card) {
   }
 
   async function check() {
-    if (!model.get("outcome").isLocked) await card.ask("check", { entries: entries() });
+    if (model.get("outcome").isLocked) return;
+    await card.ask("check", { entries: entries() });
+    const hasLostFocus = document.activeElement === document.body || document.activeElement.disabled;
+    if (model.get("outcome").isLocked && hasLostFocus) card.find(".nl-feedback").focus({ preventScroll: true });
   }
 
   function saveIfOnlyRecorded() {
@@ -66,7 +69,8 @@ function watchEntries(card) {
     input.oninput = () => enter(isOption(input) ? inputs.map((option) => option.checked) : entries().with(place, input.value));
     input.onkeydown = (event) => {
       const endsLine = input.tagName === "TEXTAREA" && !event.ctrlKey && !event.metaKey;
-      if (event.key === "Enter" && !endsLine && !event.isComposing && !event.repeat) check();
+      // Shift+Enter is a habit from running cells, and must not commit a prediction.
+      if (event.key === "Enter" && !endsLine && !event.shiftKey && !event.isComposing && !event.repeat) check();
     };
   });
   card.actions.check = check;

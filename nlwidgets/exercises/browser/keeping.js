@@ -8,7 +8,8 @@ const [COPY, DRAFT, OWN_COMPUTER] = ["nlwidgets copy ", "nlwidgets draft ", "nlw
 function openPage() {
   const otherTabs = new BroadcastChannel("nlwidgets answers");
   otherTabs.onmessage = ({ data: copy }) => page.places.has(copy.place) && keepCopy(copy);
-  return { otherTabs, news: new EventTarget(), places: new Set(), lastRead: new Map(), overflow: new Map() };
+  const [lastRead, lastHeard, overflow] = [new Map(), new Map(), new Map()];
+  return { otherTabs, news: new EventTarget(), places: new Set(), lastRead, lastHeard, overflow };
 }
 
 function announce(what) {

@@ -18,8 +18,8 @@ function when(copy) {
 
 function leftOut(file) {
   const ids = draftsOf(file).map(([, draft]) => draft.id);
-  const advice = "Press the button under each to save it.";
-  return ids.length ? [element("p", "nl-note", `Entered, but not in the file: ${ids.join(", ")}. ${advice}`)] : [];
+  const note = `What you last entered in ${ids.sort().join(", ")} has not been checked or saved, so it is not in the file.`;
+  return ids.length ? [element("p", "nl-note", note)] : [];
 }
 
 async function download(card) {
@@ -74,7 +74,11 @@ function watchCopies(card) {
   function copiesChanged() {
     const latest = copyOf(file)?.stamp;
     if (latest !== stamp) card.find(".nl-downloaded").replaceChildren();
-    if (latest !== stamp && card.isLive) catchUp(card.model, latest); // Another kernel may have added to the file.
+    // Another kernel has added to the file. Two that cannot write it never agree, so each hears of a state once.
+    if (latest !== stamp && ![page.lastRead, page.lastHeard].some((last) => last.get(file.reader) === latest)) {
+      page.lastHeard.set(file.reader, latest);
+      if (card.isLive) catchUp(card.model, latest);
+    }
     stamp = latest;
     showOffers();
     showDrafts();

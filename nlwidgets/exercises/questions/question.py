@@ -11,7 +11,7 @@ from traitlets import Dict, List
 
 from ...base.errors import InputError
 from ...charts.markup import paragraph, show
-from ..answers.record import History, new_event, seed_of
+from ..answers.record import Event, History, new_event, seed_of
 from ..answers.store import Store
 from ..card import Card
 from ..editions.defined import Defined
@@ -50,7 +50,8 @@ class Question(Defined, Card):  # type: ignore[misc]  # As for Card.
         self.form.on_drag = self._dragged
         self._saved: Entries = list(self.form.empty)
         self._checked: Entries | None = None
-        form, status = self.form.html(), 'role="status"'
+        self._attempt: Event | None = None
+        form, status = self.form.html(), 'role="status" tabindex="-1"'
         self._layout = seed_of(form)
         frame = f"""{RESCUE if setting.is_listed else ""}<div role="group" aria-label="Question {show(task.id)}">
             <span class="nl-id">{show(task.id)}</span>{prose(task.prompt)}{region("notices")}{form}
@@ -156,8 +157,10 @@ class Question(Defined, Card):  # type: ignore[misc]  # As for Card.
         self._draw()
 
     def answers_changed(self, question: str | None) -> None:
-        if question is None:
+        if question is None and self.history.last_attempt != self._attempt:
             self._resume()
+        elif question is None:
+            self._draw()
 
     def still(self) -> dict[str, Any]:
         pieces = [f"`{self.id}` {dedented(self.task.prompt)}", self.form.on_paper(self.entries)]
@@ -210,12 +213,16 @@ class Question(Defined, Card):  # type: ignore[misc]  # As for Card.
         return verdict.feedback, "hint" if verdict is BLANK else "note"
 
     @property
+    def _has_saved(self) -> bool:
+        return self._saved != list(self.form.empty)
+
+    @property
     def _is_locked(self) -> bool:
         return False
 
     def _draw(self) -> None:
         history, verdict = self.history, self.verdict
-        last, attempt = self.saved(history), history.last_attempt
+        last, self._attempt = self.saved(history), history.last_attempt
         hints = self.task.hints[: history.count("hint")]
         solution = self.worked_solution()
         is_solved = bool(history.count("solution") and solution)
@@ -223,18 +230,18 @@ class Question(Defined, Card):  # type: ignore[misc]  # As for Card.
         if is_solved:
             asides.append(f"**Solution**\n\n{solution}")
         notices = [paragraph(text, "note") for text in (self.correction, last and last.notice) if text]
-        if last and not last.notice and not self.judge(last.answer).is_attempt:
+        if last and not last.notice and self.form.empty and not self._has_saved:
             notices.append(prose(f"Your saved answer, {verbatim(last.answer)}, does not fit this question.", "note"))
         self.form.overlay(self.key if is_solved or verdict.correct else None)
         keeps_mark = bool(last and last.changed and last.was_right)
         with self.hold_sync():
             self.outcome = {
                 "id": self.id,
-                "over": f"{self._layout} {attempt['id'] if attempt else ''}",
+                "over": f"{self._layout} {self._attempt['id'] if self._attempt else ''}",
                 "saved": self._saved,
                 "checked": self._checked,
                 "marks": verdict.marks,
-                "hasSaved": self._saved != list(self.form.empty),
+                "hasSaved": self._has_saved,
                 "savesItself": self.task.judge is None,
                 "isLocked": self._is_locked,
                 "isDone": verdict.correct or verdict == RECORDED or self._is_locked or keeps_mark,

@@ -1,11 +1,12 @@
-"""Questions answered with one number or one choice."""
+"""Questions answered with a number, a choice or a few sentences."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from ipywidgets import Widget
 
-from ..judging.choice import ChoiceJudge
+from ...base.limits import whole_number
+from ..judging.choice import ChoiceJudge, SeveralJudge
 from ..judging.mistakes import read_mistakes
 from ..judging.number import NumberJudge
 from ..judging.verdict import CLOSE, WRONG, Verdict, authoring
@@ -62,6 +63,41 @@ class ChoiceQuestion(Question):
         super().__init__(Task.of(id, prompt, "choice", _choices(judge.reasons, shuffle), judge, **common))
 
 
+class SelectAllQuestion(Question):
+    """Every one of `options` that is in `answer`, and no other. `options` may map each to its reason.
+
+    >>> options = ["It is continuous", "It has no knots", "Its pieces are straight"]
+    >>> question = nl.SelectAllQuestion("true", "What holds of a linear spline?", options, answer=options[::2])
+    >>> question.judge(["Its pieces are straight", "It is continuous"]).correct
+    True
+    """
+
+    def __init__(
+        self,
+        id: str,
+        prompt: str,
+        options: Options,
+        answer: Sequence[Any],
+        *,
+        shuffle: bool = True,
+        mistakes: Mapping[str, Any] | None = None,
+        **common: Any,
+    ) -> None:
+        judge = SeveralJudge(options, answer, read_mistakes(mistakes, several=False))
+        super().__init__(Task.of(id, prompt, "several", _choices(judge.reasons, shuffle), judge, **common))
+
+
+class WrittenQuestion(Question):
+    """A few sentences, which the instructor marks. `solution` is shown beside them then, and never on the card.
+
+    >>> nl.WrittenQuestion("meaning", "What does the slope mean?").submit("Pay rises with age.").mistake
+    'recorded'
+    """
+
+    def __init__(self, id: str, prompt: str, *, lines: int = 4, **common: Any) -> None:
+        super().__init__(Task.of(id, prompt, "written", {"lines": whole_number("lines", lines, 1, 40)}, **common))
+
+
 class PredictQuestion(Question):
     """Commit to one of `options`, or to a number, and then see `reveal` and the widget that `show` returns.
 
@@ -108,7 +144,7 @@ class PredictQuestion(Question):
 
     @property
     def _is_locked(self) -> bool:
-        return self._saved != list(self.form.empty)
+        return self._has_saved
 
     def _draw(self) -> None:
         if self._is_locked and (make := self._make_widget) and "extra" not in self.parts:
