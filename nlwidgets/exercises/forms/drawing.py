@@ -24,7 +24,7 @@ from .form import Entries, Form, as_text, text_box
 
 
 class DrawingForm(Form):
-    """The curve is the spline through the heights at `places`, which start at 0."""
+    """The curve is the spline through the heights at `places`, which start as near to 0 as the axis allows."""
 
     chart: Chart
 
@@ -37,6 +37,7 @@ class DrawingForm(Form):
         coefficients: Mapping[str, str],
     ) -> None:
         self.variable, self.places, self.heights = variable, np.array(places), np.zeros(len(places))
+        self.start = float(np.clip(0, *extent))
         self.table = markdown_table(["Column", *coefficients], [["Coefficient", *coefficients.values()]])
         degree, width = len(places) - len(knots) - 1, places[-1] - places[0]
         self.grid = np.union1d(np.linspace(places[0], places[-1], 2 if degree == 1 else 80), places)
@@ -50,14 +51,14 @@ class DrawingForm(Form):
         self.empty = [""] * len(places)
 
     def html(self) -> str:
-        boxes = (f"<label>{name} {text_box(name, '0')}</label>" for name in (f"f({plain(x)})" for x in self.places))
+        boxes = (f"<label>{name} {text_box(name, plain(self.start))}</label>" for name in (f"f({plain(x)})" for x in self.places))
         return f'{prose(self.table)}{part("chart")}<div class="nl-heights">{"".join(boxes)}</div>'
 
     def answer_of(self, entries: Entries) -> Any:
         """A typed height is its text, and a dragged one a float: they are held to different tolerances."""
         if is_blank(entries):
             return None
-        return [(entry.strip() or "0") if isinstance(entry, str) else float(entry) for entry in entries]
+        return [(entry.strip() or self.start) if isinstance(entry, str) else float(entry) for entry in entries]
 
     def entries_of(self, answer: Any) -> Entries:
         return [height if isinstance(height, int | float) else as_text(height) for height in answer]
@@ -89,7 +90,7 @@ class DrawingForm(Form):
     def preview(self, entries: Entries) -> str:
         for index, entry in enumerate(entries):
             with suppress(Unreadable):  # Half-way through typing a number, the point stays where it was.
-                self.heights[index] = np.clip(read_number(str(entry).strip() or "0"), -1e100, 1e100)
+                self.heights[index] = np.clip(read_number(str(entry).strip() or self.start), -1e100, 1e100)
         low, high = self.chart.y.low, self.chart.y.high
         self.line.show(Path(self.grid, self._through @ self.heights))
         self.handles.show(self.places, self.heights.clip(low, high))
