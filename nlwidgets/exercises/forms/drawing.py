@@ -51,7 +51,10 @@ class DrawingForm(Form):
         self.empty = [""] * len(places)
 
     def html(self) -> str:
-        boxes = (f"<label>{name} {text_box(name, plain(self.start))}</label>" for name in (f"f({plain(x)})" for x in self.places))
+        boxes = (
+            f"<label>{name} {text_box(name, plain(self.start))}</label>"
+            for name in (f"f({plain(x)})" for x in self.places)
+        )
         return f'{prose(self.table)}{part("chart")}<div class="nl-heights">{"".join(boxes)}</div>'
 
     def answer_of(self, entries: Entries) -> Any:
