@@ -2,6 +2,8 @@ from . import datasets as datasets
 from . import exercises as exercises
 from .base.errors import InputError as InputError
 from .base.notes import FitWarning as FitWarning
+from .compute.custom import CustomModel as CustomModel
+from .compute.custom import Estimator as Estimator
 from .compute.evaluation.classification import confusion_matrix as confusion_matrix
 from .compute.evaluation.classification import decision_boundary as decision_boundary
 from .compute.evaluation.classification import roc as roc

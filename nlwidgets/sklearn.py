@@ -28,17 +28,20 @@ except ModuleNotFoundError as error:
 class _Adapter(BaseEstimator):
     """The model's own arguments are parameters too, such as `model__degree`. An array's columns are x0, x1, …"""
 
-    def __init__(self, model: Model[Any]) -> None:
-        self.model = model
+    def __init__(self, model: Model[Any], offset: str | None = None, errors: str = "model") -> None:
+        self.model, self.offset, self.errors = model, offset, errors
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         nested = () if not deep or isinstance(self.model, Sum) else fields(self.model)
-        return {"model": self.model} | {f"model__{field.name}": getattr(self.model, field.name) for field in nested}
+        own = {f"model__{field.name}": getattr(self.model, field.name) for field in nested}
+        return super().get_params(deep=False) | own
 
     def set_params(self, **params: Any) -> Self:
         self.model = params.pop("model", self.model)
         if unknown := sorted(set(params) - set(known := self.get_params())):
             raise InputError(f"{unknown[0]!r} is not a parameter of {self.model.label}. It has {', '.join(known)}.")
+        for name in params.keys() & self.get_params(deep=False):
+            setattr(self, name, params.pop(name))
         self.model = replace(self.model, **{name.removeprefix("model__"): value for name, value in params.items()})
         return self
 
@@ -54,6 +57,10 @@ class _Adapter(BaseEstimator):
             names = list(self.model.predictors)
         return dict(zip(names, columns, strict=True))
 
+    def _fit(self, X: Any, y: Any, family: str | None, sample_weight: Any) -> None:
+        weights = None if sample_weight is None else np.asarray(sample_weight)
+        self.fit_ = self.model.fit(self._table(X), y, family, weights, self.offset, self.errors)
+
     def _fitted(self) -> Any:
         check_is_fitted(self)
         return self.fit_
@@ -62,8 +69,14 @@ class _Adapter(BaseEstimator):
 class Regressor(RegressorMixin, _Adapter):
     """A model as a regressor. After `fit`, `fit_` is the nlwidgets fit."""
 
-    def fit(self, X: Any, y: Any) -> Self:
-        self.fit_ = self.model.fit(self._table(X), np.asarray(y), family="gaussian")
+    def __init__(
+        self, model: Model[Any], family: str = "gaussian", offset: str | None = None, errors: str = "model"
+    ) -> None:
+        super().__init__(model, offset, errors)
+        self.family = family
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        self._fit(X, np.asarray(y), self.family, sample_weight)
         return self
 
     def predict(self, X: Any) -> Floats:
@@ -73,8 +86,8 @@ class Regressor(RegressorMixin, _Adapter):
 class Classifier(ClassifierMixin, _Adapter):
     """A model as a classifier. After `fit`, `fit_` is the nlwidgets fit."""
 
-    def fit(self, X: Any, y: Any) -> Self:
-        self.fit_ = self.model.fit(self._table(X), pd.Categorical(np.asarray(y)))
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        self._fit(X, pd.Categorical(np.asarray(y)), None, sample_weight)
         self.classes_ = pd.Index(self.fit_.classes).to_numpy()
         return self
 

@@ -18,10 +18,11 @@ class Notation:
         return str(text)
 
     def number(self, value: float, digits: int = 10) -> str:
+        sign = self.minus if value < 0 else ""
         if not math.isfinite(value):
-            return "?" if math.isnan(value) else f"{self.minus * (value < 0)}∞"
+            return "?" if math.isnan(value) else f"{sign}∞"
         mantissa, _, exponent = f"{abs(value):.{digits}g}".partition("e")
-        return self.minus * bool(value < 0) + (self.scientific(mantissa, int(exponent)) if exponent else mantissa)
+        return sign + (self.scientific(mantissa, int(exponent)) if exponent else mantissa)
 
     def scientific(self, mantissa: str, exponent: int) -> str:
         return f"{mantissa}e{exponent}"

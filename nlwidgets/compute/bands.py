@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,14 @@ from ..base.errors import InputError
 from ..base.limits import number_between, one_of
 from ..base.notes import warn
 from .columns import find_column
+from .diagnostics import spread_notes
 from .fit import Fit, index_of
 from .sample import read_weights
 
 FEWEST_RESIDUAL_DF = 1 - 1e-6
 """With fewer, t reaches absurdly far, and the scale counts as unknown."""
 NO_ERRORS_NOTE = "The fit leaves less than one degree of freedom for the error, so it has no standard errors."
+FULL_LEVERAGE = 1 - 1e-8
 _BAND_COLUMNS = pd.Index(["estimate", "std_error", "lower", "upper"])
 
 
@@ -28,6 +31,11 @@ class BandedFit(Fit):
     @abstractmethod
     def residual_df(self) -> float:
         """The degrees of freedom left for the error."""
+
+    @property
+    @abstractmethod
+    def leverage(self) -> Floats:
+        """How far each row's fitted value follows its own response."""
 
     @abstractmethod
     def link_with_error(self, points: Points) -> tuple[Floats, Floats]:
@@ -78,7 +86,6 @@ class BandedFit(Fit):
         return self.derivative(x, at) * link.slope(link.of(self.mean(self.along(x, at))))
 
     def critical_value(self, level: float) -> float:
-        """How many standard errors an interval reaches to each side."""
         tail = (1 + level) / 2
         return float(stdtrit(self.residual_df, tail) if self.family.has_scale else ndtri(tail))
 
@@ -118,8 +125,42 @@ class BandedFit(Fit):
         if kind == "prediction":
             is_complete = ~np.isnan(sum(points.values()))
             weights = self._new_weights(new, len(is_complete))[is_complete]
+            warn(*self.prediction_notes)
         band = self._at(points, lambda complete: self.band(complete, level, kind, weights))
         return pd.DataFrame(band, columns=_BAND_COLUMNS.view(), index=index_of(new), copy=False)
+
+    def diagnostics(self) -> pd.DataFrame:
+        """For each row used, under its label in the data: its fitted value, residuals, leverage and influence.
+
+        `standardised` is R's `rstandard`. It and Cook's distance are NaN at a row that the fit must pass through.
+        """
+        sample, mean, residual, leverage = self.sample, self.fitted, self.residuals, self.leverage
+        pearson = self._pearson
+        deviance = np.sign(residual) * np.sqrt(sample.row_weights * self.family.deviances(sample.y, mean).clip(0))
+        left, scale = np.where(leverage > FULL_LEVERAGE, np.nan, 1 - leverage), self.dispersion or np.nan
+        table = {
+            "fitted": mean,
+            "residual": residual,
+            "pearson": pearson,
+            "deviance": deviance,
+            "standardised": deviance / np.sqrt(scale * left),
+            "leverage": leverage,
+            "cooks_distance": np.square(pearson / left) * leverage / (scale * self.n_parameters),
+        }
+        return pd.DataFrame(table, index=sample.rows if sample.index is None else sample.index[sample.rows])
+
+    @cached_property
+    def prediction_notes(self) -> tuple[str, ...]:
+        """Why a prediction interval may mislead."""
+        if not self.family.has_scale or not self.deviance > 1e-20 * self.null_deviance:
+            return ()
+        against = {repr(name): self.sample.points[name] for name in self.model.predictors if not self.is_factor(name)}
+        residuals = self._pearson / np.sqrt(1 - np.minimum(self.leverage, 0.99))
+        return tuple(spread_notes(residuals, against | {"the fitted values": self.fitted}))
+
+    @property
+    def _pearson(self) -> Floats:
+        return self.residuals * np.sqrt(self.sample.row_weights / np.maximum(self.family.variance(self.fitted), 1e-300))
 
     def _new_weights(self, new: Table, rows: int) -> Floats:
         if (name := self._own_weights(new)) is None:

@@ -2,8 +2,9 @@
 
 import datetime
 import difflib
+import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
@@ -19,6 +20,10 @@ _DATES = {"date", "datetime", "datetime64"}
 _DAY = pd.Timedelta(days=1)
 
 
+class ClockTime(float):
+    """A date or time given with no zone, in days since 1970. It is read on the clock of the column that it meets."""
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """One column as floats, with NaN where a value is missing.
@@ -32,9 +37,18 @@ class Column:
     labels: Mapping[float, Any] | None = None
     is_text: bool = False
     is_date: bool = False
+    zone: datetime.tzinfo | None = None
+    precision: float = 0.0
+    """The relative rounding error of values that were stored with fewer digits than a float has."""
 
     def take(self, rows: Integers) -> "Column":
-        return Column(self.name, self.values[rows], self.labels, self.is_text, self.is_date)
+        return replace(self, values=self.values[rows])
+
+    def position(self, value: float) -> float:
+        """Where a result of `as_number` stands among the values."""
+        if self.zone is None or not isinstance(value, ClockTime):
+            return float(value)
+        return float(_from_clock(np.array([value]), self.zone)[0])
 
     def numbers(self) -> Floats:
         """The values of a column that has to be numeric."""
@@ -60,7 +74,7 @@ class Column:
         if self.labels is not None and value in self.labels:
             return self.labels[value]
         if self.is_date:
-            return date_text(value)
+            return date_text(value, self.zone)
         return int(value) if float(value).is_integer() else float(value)
 
     def typical(self) -> float:
@@ -77,7 +91,10 @@ class Column:
         """Read new values in the coding of this column."""
         new = read_column(self.name, raw)
         if self.is_date and new.is_text:
-            return np.array([as_number(self.name, new.label(value)) for value in new.values])
+            texts = [None if np.isnan(value) else new.label(value) for value in new.values]
+            return np.array([np.nan if text is None else self.position(as_number(self.name, text)) for text in texts])
+        if self.zone is not None and new.is_date and new.zone is None:
+            return _from_clock(new.values, self.zone)
         if not self.is_text:
             if new.is_date and not self.is_date:
                 raise InputError(f"{self.name!r} holds dates here but held numbers in the fit. Give numbers.")
@@ -93,20 +110,25 @@ class Column:
         return np.array([codes.get(name, np.nan) for name in names], dtype=float)[position]
 
 
-def date_text(days: float) -> str:
-    """Days since 1970 in ISO spelling, with the time unless it is midnight."""
+def date_text(days: float, zone: datetime.tzinfo | None = None) -> str:
+    """Days since 1970 in ISO spelling, on the zone's clock, with the time unless it is midnight."""
+    if zone is not None:
+        days += pd.Timestamp(round(days * 86_400), unit="s", tz=zone).utcoffset() / _DAY
     return str(np.datetime64(round(days * 86_400), "s")).removesuffix("T00:00:00")
 
 
 def as_number(argument: str, value: Any) -> float:
     """One position on an axis: a number, or a date as days since 1970."""
     if isinstance(value, Real) and not isinstance(value, bool):
-        return float(value)
+        if isinstance(value, np.float32 | np.float16):
+            return float(read_column(argument, np.array([value])).values[0])
+        return value if isinstance(value, ClockTime) else float(value)
     try:
         if isinstance(value, str):
             value = datetime.datetime.fromisoformat(value)
         if isinstance(value, datetime.date | np.datetime64):
-            return float(_days(pd.Series([value]))[0])
+            days = float(_days(pd.Series([value]))[0])
+            return days if getattr(value, "tzinfo", None) else ClockTime(days)
     except ValueError:
         pass
     raise InputError(f"{argument} has the value {value!r}. Give a number, or a date such as '2024-03-31'.")
@@ -120,7 +142,7 @@ def find_column(data: Table, name: str) -> Any:
         found = data[name]
         if isinstance(found, pd.DataFrame):
             raise InputError(f"The data have {found.shape[1]} columns called {name!r}. Rename all but one.")
-        return found
+        return pd.Series(found) if isinstance(found, Mapping) else found
     keys = {str(key): key for key in data}
     if name in keys:
         return data[keys[name]]
@@ -130,19 +152,31 @@ def find_column(data: Table, name: str) -> Any:
     raise InputError(f"The data have no column {name!r}. {advice}")
 
 
+def as_index(name: str, raw: Any) -> pd.Index:
+    """The user's own values as the labels of a result's rows."""
+    values = np.atleast_1d(raw)
+    return pd.Index(read_column(name, values).values if values.dtype == np.float16 else values, name=name)
+
+
 def read_column(name: str, raw: Any) -> Column:
     """Copy any one-dimensional values into a `Column`."""
     dtype = getattr(raw, "dtype", None)
     if isinstance(dtype, np.dtype) and dtype.kind in "fiu" and raw.ndim == 1 and not np.ma.isMA(raw):
-        return Column(name, np.array(raw.values if isinstance(raw, pd.Series) else raw, dtype=float))
-    if np.ndim(raw) > 1:
+        return _numeric(name, np.array(raw.values if isinstance(raw, pd.Series) else raw, dtype=float), dtype)
+    if isinstance(raw, set | frozenset):
+        raise InputError(f"{name!r} is a set, which has no order. Give a list.")
+    if getattr(raw, "ndim", 1) > 1:
         raise InputError(f"{name!r} has the shape {np.shape(raw)}. Give one value for each row.")
-    series = raw if isinstance(raw, pd.Series) else pd.Series(raw if np.ndim(raw) else [raw])
+    series = pd.Series(raw if pd.api.types.is_list_like(raw) else [raw[()] if isinstance(raw, np.ndarray) else raw])
+    if hasattr(getattr(series.dtype, "pyarrow_dtype", None), "index_type"):  # A dictionary column.
+        series = series.array.__arrow_array__().to_pandas()
+        series = series if series.cat.ordered else pd.Series(series.astype(object).tolist())
     if isinstance(series.dtype, pd.CategoricalDtype):
         return _categorical(name, series.array)
     kind = pd.api.types.infer_dtype(series, skipna=True)
     if kind in _DATES or series.dtype.kind == "M":
-        return Column(name, _days(series), is_date=True)
+        zone = getattr(next(iter(series.dropna()[:1]), None), "tzinfo", None)
+        return Column(name, _days(series), is_date=True, zone=zone)
     if kind.startswith("timedelta") or series.dtype.kind == "m":
         return Column(name, _floats(pd.to_timedelta(series) / _DAY))
     if kind == "period":
@@ -150,12 +184,41 @@ def read_column(name: str, raw: Any) -> Column:
     if kind == "boolean":
         return Column(name, _floats(series), {0.0: False, 1.0: True})
     if kind in _NUMERIC:
-        return Column(name, _floats(series))
+        return _numeric(name, _floats(series), getattr(series.dtype, "numpy_dtype", series.dtype))
     if kind == "complex":
         raise InputError(f"{name!r} holds complex numbers. Give real ones.")
+    if kind.startswith("mixed") and any(map(pd.api.types.is_list_like, series)):
+        raise InputError(f"{name!r} holds lists or tables in its cells. Give one value for each row.")
     codes, found = pd.factorize(series)
-    levels = sorted(found.tolist(), key=str)
+    levels = sorted(found.tolist(), key=_alphabetical)
     return _categorical(name, pd.Categorical.from_codes(codes, found).reorder_categories(levels))
+
+
+def _alphabetical(level: Any) -> tuple[str, str]:
+    """As a dictionary orders words, and R does: case and accents only break ties."""
+    letters = unicodedata.normalize("NFKD", str(level).casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter)), str(level).swapcase()
+
+
+def _numeric(name: str, values: Floats, dtype: np.dtype[Any]) -> Column:
+    """A float32 or float16 is read as the short decimal that it stands for, so that its 0.1 is 0.1."""
+    if dtype.kind != "f" or dtype.itemsize >= 8:
+        return Column(name, values)
+    limits, stored = np.finfo(dtype), values.copy()
+    is_exact = ~np.isfinite(stored) | (stored == np.round(stored))
+    exponent = np.floor(np.log10(np.abs(np.where(is_exact, 1, stored))))
+    for digits in (limits.precision + 1, limits.precision):
+        shift = 10.0 ** np.maximum(digits - 1 - exponent, 0)
+        short = np.round(stored * shift) / shift
+        is_same = short.astype(dtype) == stored
+        values[is_same] = short[is_same]
+    return Column(name, values, precision=0.0 if (is_exact | is_same).all() else float(limits.eps))
+
+
+def _from_clock(days: Floats, zone: datetime.tzinfo) -> Floats:
+    """The instants at which the zone's clock shows these times. An hour that it shows twice is the first."""
+    clock = pd.DatetimeIndex(pd.to_datetime(np.round(days * 86_400_000), unit="ms"))
+    return _days(pd.Series(clock.tz_localize(zone, np.ones(len(clock), dtype=bool), "shift_forward")))
 
 
 def _categorical(name: str, categorical: Any) -> Column:

@@ -1,7 +1,7 @@
 """The change in a fit between two values of one predictor."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -27,11 +27,6 @@ class Difference:
     scale: str = "response"
     """What is differenced: "response", "logit", "log" or "probability"."""
     terms: pd.DataFrame | None = None
-
-    def measured(self, estimate: float, std_error: float, critical_value: float, **details: Any) -> "Difference":
-        estimate, reach = float(estimate), float(critical_value * std_error)
-        ends: dict[str, Any] = {"lower": estimate - reach, "upper": estimate + reach}
-        return replace(self, estimate=estimate, std_error=float(std_error), **ends, **details)
 
     def _sentences(self) -> list[str]:
         what = self.response if self.scale == "response" else f"the {self.scale} of {self.response}"

@@ -14,7 +14,7 @@ from ..base.errors import InputError
 from ..base.limits import number_between
 from ..base.notation import Notation, Text
 from ..base.notes import counted, listed, warn
-from .columns import Column
+from .columns import Column, as_index
 from .difference import Difference
 from .family import Family
 from .metrics import find_metric
@@ -186,22 +186,57 @@ class Fit(ABC):
         8.0
         """
         level = number_between("level", level, 0, 1, ends=False)
+        self._require_one_curve()
         column = self.sample.columns[self.predictor(x)]
         if a is None or b is None:
             if self.is_factor(x):
                 raise InputError(f"{x!r} is a factor, which has no quartiles. Give two of its levels as a and b.")
             low, high = np.quantile(column.values, [0.25, 0.75]).tolist()
             a, b = low if a is None else a, high if b is None else b
-        ends = np.concatenate([self.along(x, end, others)[x] for end in (a, b)])
-        if len(ends) != 2 or np.isnan(ends).any():
-            raise InputError(f"a={a!r} and b={b!r} will not do. Give one value of {x!r} for each.")
-        points = {name: np.repeat(values, 2) for name, values in self.along(x, a, others).items()} | {x: ends}
-        held = {name: self.sample.columns[name].label(v[0]) for name, v in points.items() if name != x}
-        blank = Difference(x, column.label(ends[0]), column.label(ends[1]), self.sample.response, level, held)
-        difference = self._difference(blank, points)
-        if np.isnan(difference.estimate):
-            warn(f"The data do not determine the fit at both {x} = {blank.a} and {blank.b}, so the difference is NaN.")
-        return difference
+        start, end = self._one_point("a", x, a, others), self._one_point("b", x, b, others)
+        (estimate,), (error,) = self.changes(start, end)
+        a, b, reach = column.label(start[x][0]), column.label(end[x][0]), self.critical_value(level) * error
+        if np.isnan(estimate):
+            warn(f"The data do not determine the fit at both {x} = {a} and {b}, so the difference is NaN.")
+        numbers = float(estimate), float(error), float(estimate - reach), float(estimate + reach)
+        scale = self.link_name or ("probability" if self.classes else "response")
+        held, terms = self._labels(start, but=x), self._change_by_term(x, start, end)
+        return Difference(x, a, b, self.sample.response, level, held, *numbers, scale, terms)
+
+    def contrast(
+        self, x: str, reference: Any, at: Any = None, level: float = 0.95, others: Mapping[str, Any] | None = None
+    ) -> pd.DataFrame:
+        """The `difference` from `reference` to each value of `at`, by default across the data, with a band.
+
+        On a log or a logit it is also given as a `ratio`: of means, rates or odds.
+
+        >>> fit = nl.Polynomial("x", degree=2).fit({"x": [0, 1, 2, 3], "y": [0, 1, 4, 9]}, "y")
+        >>> fit.contrast("x", reference=1, at=[2, 3])["estimate"].round(6).tolist()
+        [3.0, 8.0]
+        """
+        level = number_between("level", level, 0, 1, ends=False)
+        self._require_one_curve()
+        start = self._one_point("reference", x, reference, others)
+        table = self._curve_table(x, at, level, others, lambda ends: self.changes(start, ends))
+        ratio = self.family.link.ratio if self.link_name else ""
+        if ratio:
+            with np.errstate(over="ignore"):  # Under separation a limit is vast.
+                table[["ratio", "ratio_lower", "ratio_upper"]] = np.exp(
+                    table[["estimate", "lower", "upper"]].to_numpy()
+                )
+        reference, held = self.sample.columns[x].label(start[x][0]), self._labels(start, but=x)
+        table.attrs = {"response": self.sample.response, "reference": reference, "others": held, "level": level}
+        table.attrs["ratio"] = ratio
+        return table
+
+    def changes(self, start: Points, ends: Points) -> tuple[Floats, Floats]:
+        """The change from one point to each of several, on the scale of `link_name`, and its standard error."""
+        estimate = self.mean(ends) - self.mean(start)
+        return estimate, np.full(len(estimate), np.nan)
+
+    def critical_value(self, level: float) -> float:
+        """How many standard errors an interval reaches to each side."""
+        return np.nan
 
     def observed(self, data: Table | None, y: Any = None, weights: Any = None) -> tuple[Floats, Floats, Floats | None]:
         """The response of `data` in this fit's coding, the outcomes and the weights; by default, of the rows used."""
@@ -281,12 +316,46 @@ class Fit(ABC):
     def __repr__(self) -> str:
         return f"{self.model.label} fitted to {self.sample.response!r} on {counted(self.n, 'row')}"
 
-    @abstractmethod
-    def _summary_lines(self) -> list[str]: ...
+    def _summary_lines(self) -> list[str]:
+        if self.classes:
+            return [f"Training error rate {self.score():.4f}"]
+        return [f"Training RMSE {self.score():.4g}, R² {self.r_squared:.4f}"]
 
-    @abstractmethod
-    def _difference(self, blank: Difference, points: Points) -> Difference:
-        """Fill in the numbers of the difference between two points."""
+    def _change_by_term(self, x: str, start: Points, end: Points) -> pd.DataFrame | None:
+        return None
+
+    def _require_one_curve(self) -> None:
+        if len(self.classes) > 2:
+            raise InputError(f"There are {len(self.classes)} classes, so no single curve. Compare probabilities().")
+
+    def _one_point(self, argument: str, x: str, value: Any, others: Mapping[str, Any] | None) -> Points:
+        point = self.along(x, value, others)
+        if len(point[x]) != 1 or np.isnan(sum(point.values())).any():
+            also = "" if others is None else ", and one for each predictor in others"
+            raise InputError(f"{argument}={value!r} will not do. Give one value of {x!r}{also}.")
+        return point
+
+    def _labels(self, point: Points, but: str) -> dict[str, Any]:
+        return {name: self.sample.columns[name].label(point[name][0]) for name in self.model.predictors if name != but}
+
+    def _curve_table(
+        self,
+        x: str,
+        at: Any,
+        level: float,
+        others: Mapping[str, Any] | None,
+        compute: Callable[[Points], tuple[Floats, Floats]],
+    ) -> pd.DataFrame:
+        """An estimate with its band at each value of `at`: by default each level of `x`, or across its range."""
+        column = self.sample.columns[self.predictor(x)]
+        if at is None and self.is_factor(x):
+            at = [column.label(value) for value in column.levels()]
+        elif at is None:
+            at = np.linspace(column.values.min(), column.values.max(), 200)
+        estimate, error = self._at(self.along(x, at, others), lambda points: np.column_stack(compute(points))).T
+        reach = self.critical_value(level) * error
+        table = {"estimate": estimate, "std_error": error, "lower": estimate - reach, "upper": estimate + reach}
+        return pd.DataFrame(table, index=as_index(x, at))
 
     def _own_weights(self, new: Table) -> str | None:
         """The name of the fit's column of weights, if `new` has it too."""

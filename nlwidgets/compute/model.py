@@ -10,6 +10,7 @@ import numpy as np
 from ..base.arrays import Flags, Floats, Integers, Points, Table
 from ..base.errors import InputError
 from ..base.notes import counted, warn
+from .columns import ClockTime, date_text
 from .sample import Sample, read_sample
 
 
@@ -164,7 +165,16 @@ class Model(ABC, Generic[FitType]):
             raise InputError(f"A fold trains on {train.n:,} rows, and that fails. {error}") from None
 
 
+def freeze_subclass(cls: type) -> None:
+    """Make a user's subclass, with its settings as annotated attributes, a frozen description too."""
+    dataclass(frozen=True, repr=False)(cls)
+    # A user's own @dataclass line would refuse to replace these, and the inherited ones do the same.
+    del cls.__setattr__, cls.__delattr__
+
+
 def _literal(value: Any) -> str:
+    if isinstance(value, ClockTime):
+        return repr(date_text(value))
     if isinstance(value, tuple):
         return f"[{', '.join(map(_literal, value))}]"
     if isinstance(value, float):

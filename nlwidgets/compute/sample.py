@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 import numpy as np
 import pandas as pd
 
-from ..base.arrays import Floats, Integers, Points, Table
+from ..base.arrays import Floats, Integers, Points, Table, frozen
 from ..base.errors import InputError
 from ..base.limits import MAX_CLASSES, one_of
 from ..base.notes import counted, listed
@@ -43,6 +43,8 @@ class Sample:
     weights_name: str | None = None
     offset_name: str | None = None
     errors: str = "model"
+    index: pd.Index | None = None
+    """The labels of all the rows given, if they had any."""
 
     @property
     def n(self) -> int:
@@ -146,17 +148,29 @@ def read_sample(
             f"{response.name!r} holds only 0 and 1, and was fitted as a number (least squares). For classes "
             "give family='binomial'; to keep this fit without the note give family='gaussian'."
         )
-    sample = Sample(columns, response.name, values, classes, rows, given, tuple(notes), found)
-    weights_name = weights if isinstance(weights, str) else None
-    row_weights = None if weighting is None else weighting.values
-    return replace(sample, weights=row_weights, weights_name=weights_name, offset_name=offset, errors=errors)
+    indexes = (own.index for own in (data, *raw.values()) if isinstance(own, pd.DataFrame | pd.Series))
+    return Sample(
+        columns,
+        response.name,
+        frozen(values),
+        classes,
+        rows,
+        given,
+        tuple(notes),
+        found,
+        weights=None if weighting is None else frozen(weighting.values),
+        weights_name=weights if isinstance(weights, str) else None,
+        offset_name=offset,
+        errors=errors,
+        index=next(indexes, None),
+    )
 
 
 def per_row(argument: str, given: Any, data: Table) -> Any:
     """The values of an argument that is a column's name, or else the values themselves."""
     if isinstance(given, str):
         return find_column(data, given)
-    if np.ndim(given) == 0:
+    if not pd.api.types.is_list_like(given):
         raise InputError(f"{argument}={given!r} will not do. Give the name of a column, or a value for each row.")
     return given
 

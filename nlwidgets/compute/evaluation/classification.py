@@ -6,13 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 
 from ...base.arrays import Floats, Table
 from ...base.errors import InputError
 from ...base.limits import number_between
 from ..fit import Fit
-from ..linear.fit import LinearFit
 from ..metrics import area_under_roc, roc_counts
 
 _GRID = 200
@@ -83,7 +81,7 @@ def decision_boundary(
 
     def excess(places: Floats) -> Floats:
         points = fit.along(x, places[:, 0], {**(others or {}), **dict(zip(names[1:], places.T[1:], strict=True))})
-        return fit.link(points) - logit(threshold) if isinstance(fit, LinearFit) else fit.mean(points) - threshold
+        return fit.mean(points) - threshold
 
     steps = _GRID if y else 10 * _GRID
     axes = [np.linspace(fit.sample.points[name].min(), fit.sample.points[name].max(), steps) for name in names]

@@ -7,15 +7,17 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, fdtrc
 
+from ...base.arrays import Floats
 from ...base.errors import InputError
 from ...base.notes import warn
 from ..bases.piecewise import PiecewiseBasis
 from ..bases.symbols import Power, evaluate_labels, write_label
 from ..linear.design import design_matrix, places, upper_factor
 from ..linear.fit import LinearFit
+from ..linear.term_tests import term_table, wald
 
 
-def _linear_fits(function: str, given: tuple[Any, ...], fewest: int = 1) -> list[LinearFit]:
+def _linear_fits(function: str, given: tuple[Any, ...]) -> list[LinearFit]:
     fits = list(given[0] if len(given) == 1 and isinstance(given[0], list | tuple) else given)
     for fit in fits:
         if not isinstance(fit, LinearFit):
@@ -23,49 +25,61 @@ def _linear_fits(function: str, given: tuple[Any, ...], fewest: int = 1) -> list
                 f"{function}() needs fits that have coefficients, and got {fit!r}. Fit a sum of terms first, or "
                 "compare other models with cross_validate()."
             )
-    if len(fits) < fewest:
-        raise InputError(f"{function}() needs at least {fewest} of the fits to compare, and got {len(fits)}.")
+    if not fits:
+        raise InputError(f"{function}() needs at least one fit.")
     return fits
 
 
 def anova(*fits: Any) -> pd.DataFrame:
-    """Test each fit against the one before, which it must contain: F tests, or deviance tests for classes.
+    """Of one fit, test each term as a whole and its non-linear part. Of several, test each against the one before.
+
+    Each of several must contain the one before. The tests are F where the family has a scale, and χ² otherwise.
 
     >>> auto = nl.datasets.auto()
     >>> line, curve = (nl.Polynomial("horsepower", degree=d).fit(auto, "mpg") for d in (1, 2))
     >>> float(nl.anova(line, curve)["statistic"].iloc[1].round(1))
     101.6
     """
-    chain = _linear_fits("anova", fits, fewest=2)
-    for smaller, larger in pairwise(chain):
-        _require_nested(smaller, larger)
-    residual_df, deviance = (
-        np.array([getattr(fit, name) for fit in chain], dtype=float) for name in ("residual_df", "deviance")
-    )
+    chain = _linear_fits("anova", fits)
+    if len(chain) == 1:
+        table, is_fair = term_table(chain[0]), chain[0].tests_terms
+    else:
+        table, is_fair = _nested_table(chain), not any(fit.is_adaptive for fit in chain)
+    if not is_fair:
+        remedy = "use anova(fit) for a smooth's own test, or " if all(fit.tests_terms for fit in chain) else "use "
+        warn(
+            "The data chose the form of a fit, so this test would find noise significant. "
+            f"No p-values are given; {remedy}cross_validate()."
+        )
+        table[[name for name in table if name.endswith("p_value")]] = np.nan
+    return table
+
+
+def _nested_table(chain: list[LinearFit]) -> pd.DataFrame:
+    inside = [_as_special_case(smaller, larger) for smaller, larger in pairwise(chain)]
+    largest = chain[-1]
+    residual_df, deviance = np.array([(fit.residual_df, fit.deviance) for fit in chain], dtype=float).T
     df, drop = np.r_[np.nan, -np.diff(residual_df)], np.r_[np.nan, -np.diff(deviance)]
     tested = np.where(df > 1e-6, df, np.nan)
-    if chain[0].classes:
-        statistic, p_value = drop, chdtrc(tested, np.maximum(drop, 0))
+    if largest.sample.errors == "robust":
+        if any(fit.solution.smooth_df for fit in chain):
+            raise InputError("With errors='robust', fits with a smoothing spline are tested one by one: anova(fit).")
+        chi_squared = np.r_[np.nan, [wald(fit, allowed)[0] for fit, allowed in zip(chain[1:], inside, strict=True)]]
+    elif largest.family.figures():  # Each fit has its own theta, so their deviances do not compare.
+        chi_squared = drop = np.r_[np.nan, 2 * np.diff([fit.log_likelihood for fit in chain])]
     else:
-        statistic = drop / tested / (chain[-1].sigma ** 2 or np.nan)
+        chi_squared = drop / (largest.dispersion or np.nan)
+    if largest.family.has_scale:
+        statistic = chi_squared / tested
         p_value = fdtrc(tested, residual_df[-1], np.maximum(statistic, 0))
-    if any(fit.is_adaptive for fit in chain):
-        warn(
-            "The data chose the form of a fit, so a test would find noise significant. "
-            "No p-values are given; use cross_validate()."
-        )
-        p_value[:] = np.nan
-    columns = {
-        "residual_df": residual_df,
-        "deviance": deviance,
-        "df": df,
-        "drop": drop,
-        "statistic": statistic,
-    }
+    else:
+        statistic, p_value = chi_squared, chdtrc(tested, np.maximum(chi_squared, 0))
+    columns = {"residual_df": residual_df, "deviance": deviance, "df": df, "drop": drop, "statistic": statistic}
     return pd.DataFrame({"model": [fit.model.label for fit in chain], **columns, "p_value": p_value})
 
 
-def _require_nested(smaller: LinearFit, larger: LinearFit) -> None:
+def _as_special_case(smaller: LinearFit, larger: LinearFit) -> Floats:
+    """The smaller fit's columns as combinations of the larger's, if it is nested there."""
     first, second = smaller.sample, larger.sample
     shared = [name for name in first.columns if name in second.columns]
     pairs = [(first.y, second.y), *((first.points[name], second.points[name]) for name in shared)]
@@ -74,8 +88,19 @@ def _require_nested(smaller: LinearFit, larger: LinearFit) -> None:
             f"The fits use different rows or responses ({first.n:,} rows of {first.response!r}, {second.n:,} of "
             f"{second.response!r}). Drop incomplete rows first, and fit every model to the same table."
         )
+    settings = {
+        "family": (first.family.name, second.family.name),
+        "weights": (first.row_weights, second.row_weights),
+        "offset": (first.offset, second.offset),
+        "errors": (first.errors, second.errors),
+    }
+    if unlike := [name for name, pair in settings.items() if not np.array_equal(*pair)]:  # type: ignore[arg-type]
+        raise InputError(
+            f"The fits differ in {unlike[0]}, so neither is a special case of the other. Give both the same."
+        )
     small, large = (design_matrix(fit.bases, fit.sample.points) for fit in (smaller, larger))
-    outside = small - large @ np.linalg.lstsq(large, small)[0]
+    combinations = np.linalg.lstsq(large, small)[0]
+    outside = small - large @ combinations
     # Two smooths of one predictor may differ in their knots; the one with more df contains the other in effect.
     for basis, place in zip(smaller.bases, places(smaller.bases), strict=True):
         if basis.penalty() and any(other.penalty() and other.title == basis.title for other in larger.bases):
@@ -86,6 +111,7 @@ def _require_nested(smaller: LinearFit, larger: LinearFit) -> None:
             f"{smaller.model.label} is not a special case of {larger.model.label}. Give nested fits, the smallest "
             "first, or compare these with cross_validate()."
         )
+    return combinations
 
 
 def compare(*fits: Any) -> pd.DataFrame:
@@ -102,8 +128,8 @@ def compare(*fits: Any) -> pd.DataFrame:
             "number of parameters": fit.n_parameters,
             "residual df": fit.residual_df,
         }
-        if fit.classes:
-            summary["deviance"] = fit.deviance
+        if not fit.family.is_least_squares:
+            summary |= fit.quality()
         else:
             summary |= {
                 "R²": fit.r_squared,
@@ -127,12 +153,10 @@ def vif(fit: LinearFit) -> pd.Series:
     """
     (fit,) = _linear_fits("vif", (fit,))
     labels = fit.textbook.labels[1:]
-    table = evaluate_labels(labels, fit.sample.points)
-    if fit.classes:  # As in R, a logistic fit's factors come from its weighted design.
-        weights = fit.fitted * (1 - fit.fitted)
-        table = (table - np.average(table, axis=0, weights=weights)) * np.sqrt(weights)[:, None]
-    else:
-        table = table - table.mean(axis=0)
+    if not labels:
+        raise InputError(f"{fit.model.label} has no coefficient but the intercept, so vif() has nothing to measure.")
+    table, weights = evaluate_labels(labels, fit.sample.points), fit.working[1]  # As in R, from the weighted design.
+    table = (table - np.average(table, axis=0, weights=weights)) * np.sqrt(weights)[:, None]
     factor = upper_factor(table / np.maximum(np.linalg.norm(table, axis=0), 1e-300))
     inflation = []
     for index, column in enumerate(factor.T):

@@ -1,5 +1,6 @@
 """Deal rows into folds, or into a training and a test set."""
 
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,8 @@ import pandas as pd
 from ...base.arrays import Floats, Integers, Table
 from ...base.errors import InputError
 from ...base.limits import MAX_REPEATS, number_between, whole_number
-from ..columns import find_column, read_column
-from ..sample import Sample
+from ..columns import read_column
+from ..sample import Sample, per_row, require_same_order
 
 _MAX_SEED = 2**63
 
@@ -29,7 +30,7 @@ def assign_folds(sample: Sample, folds: Any, repeats: int, seed: int) -> Integer
         raise InputError(f"folds={folds!r} is not known. Give a number, 'loo', or a label for each row.")
     if sample.n < 2:
         raise InputError("Cross-validation needs at least 2 complete rows. Give more data.")
-    if np.ndim(folds):
+    if pd.api.types.is_list_like(folds):
         if repeats > 1:
             raise InputError(f"repeats={repeats} would repeat the same given folds. Leave repeats out.")
         return _given_folds(sample, folds)[None]
@@ -43,6 +44,8 @@ def assign_folds(sample: Sample, folds: Any, repeats: int, seed: int) -> Integer
 
 
 def _given_folds(sample: Sample, folds: Any) -> Integers:
+    if sample.index is not None:
+        require_same_order(pd.DataFrame(index=sample.index), {"folds": folds})
     values = read_column("folds", folds).values
     if len(values) != sample.rows_given:
         raise InputError(f"folds has {len(values):,} labels for {sample.rows_given:,} rows. Give one for each row.")
@@ -55,19 +58,27 @@ def _given_folds(sample: Sample, folds: Any) -> Integers:
 
 
 def train_test_split(
-    data: Table, test_size: float = 0.25, seed: int = 0, stratify: str | None = None
+    data: Table, test_size: float = 0.25, seed: int = 0, stratify: Any = None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Split the rows at random into a training and a test table. `stratify` names a column to balance.
+    """Split the rows at random into a training and a test table. `stratify` is a column to balance, or its name.
 
     >>> train, test = nl.train_test_split(nl.datasets.auto(), test_size=0.25, stratify="origin")
     >>> len(train), len(test)
     (294, 98)
     """
-    frame = pd.DataFrame(data)
+    try:
+        frame = pd.DataFrame(data)
+    except (ValueError, TypeError) as error:
+        remedy = "Read a file with nl.read_table first." if isinstance(data, str | PathLike) else f"{error}."
+        raise InputError(f"The data, a {type(data).__name__}, are not a table. {remedy}") from None
     tested = round(len(frame) * number_between("test_size", test_size, 0, 1, ends=False))
     if not 0 < tested < len(frame):
         raise InputError(f"test_size={test_size:g} of {len(frame):,} rows leaves one part empty. Change it.")
-    strata = None if stratify is None else read_column(stratify, find_column(frame, stratify)).values
+    strata = None
+    if stratify is not None:
+        require_same_order(frame, {"stratify": (stratify := per_row("stratify", stratify, frame))})
+        if len(strata := read_column("stratify", stratify).values) != len(frame):
+            raise InputError(f"stratify has {len(strata):,} values for {len(frame):,} rows. Give one for each row.")
     is_test = np.zeros(len(frame), dtype=bool)
     evenly_spaced = ((np.arange(tested) + 0.5) * len(frame) / tested).astype(int)
     is_test[_shuffles(len(frame), strata, 1, seed)[0][evenly_spaced]] = True

@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import null_space
 from scipy.special import fdtrc, ndtr, stdtr
 
 from ...base.arrays import Floats, Points, Table, frozen
@@ -15,19 +14,19 @@ from ...base.errors import InputError
 from ...base.limits import MAX_DEGREE, number_between, whole_number
 from ...base.notation import Equation, Notation
 from ...base.notes import counted, listed
-from ..bands import BandedFit
+from ..bands import FULL_LEVERAGE, BandedFit
 from ..bases.basis import Basis
 from ..bases.piecewise import PiecewiseBasis
 from ..bases.symbols import evaluate_labels, write_label
-from ..difference import Difference
 from ..family import Family
 from ..model import Model
 from ..sample import Sample
 from .design import DenseDesign, build_design, design_matrix, places
 from .engine import Solution, solve
-from .report import check_fittable, format_table, notes_on
-from .sandwich import FULL_LEVERAGE, robust_root
-from .textbook import TextbookForm, column_means, piece_table
+from .report import check_fittable, format_table, format_tests, notes_on
+from .sandwich import robust_root
+from .term_tests import term_table, wald
+from .textbook import TextbookForm, piece_table
 
 _BLOCK_CELLS = 1_000_000
 _LONGEST_EQUATION = 40
@@ -98,9 +97,17 @@ class LinearFit(BandedFit):
 
     @cached_property
     def leverage(self) -> Floats:
-        """How far each row's fitted value follows its own response."""
         variances = self._by_blocks(self.sample.points, lambda rows: np.square(rows @ self.solution.root).sum(axis=1))
         return frozen(variances * self.working[1])
+
+    @cached_property
+    def information(self) -> Floats:
+        """X′WX at the fit."""
+        total, start = np.zeros((len(self.solution.coefficients),) * 2), 0
+        for block in self._blocks(self.sample.points):
+            rows = design_matrix(self.bases, block)
+            total += (rows.T * self.working[1][start : (start := start + len(rows))]) @ rows
+        return total
 
     @cached_property
     def covariance_root(self) -> Floats:
@@ -137,17 +144,8 @@ class LinearFit(BandedFit):
             return np.nan
         if self.sample.errors == "model":
             return (self.null_deviance - self.deviance) / (self.n_parameters - 1) / self.dispersion
-        statistic, df = self.wald(np.eye(len(self.solution.coefficients), 1))
+        statistic, df = wald(self, np.eye(len(self.solution.coefficients), 1))
         return statistic / df
-
-    def wald(self, allowed: Floats) -> tuple[float, int]:
-        """Wald's χ² and its df, for the hypothesis that the coefficients are a combination of these columns."""
-        contrasts = null_space(np.hstack([allowed, self.solution.undetermined]).T, rcond=1e-7).T
-        spread = contrasts @ self.covariance_root
-        if not len(contrasts) or not np.isfinite(spread).all() or not spread.any():
-            return np.nan, len(contrasts)
-        whitened = np.linalg.lstsq(spread, contrasts @ self.solution.coefficients)[0]
-        return float(whitened @ whitened), len(contrasts)
 
     @property
     def is_adaptive(self) -> bool:
@@ -174,11 +172,26 @@ class LinearFit(BandedFit):
         """The intercept, then the textbook's basis in order, with standard errors and tests."""
         return self.coefficient_table(self.textbook.matrix, list(map(write_label, self.textbook.labels)))
 
+    @property
+    def covariance(self) -> pd.DataFrame:
+        """The covariance of the estimates in `coefficients`, as R's `vcov`."""
+        spread, names = self._spread_of(self.textbook.matrix), list(map(write_label, self.textbook.labels))
+        return pd.DataFrame(spread @ spread.T, index=names, columns=names)
+
+    @property
+    def tests_terms(self) -> bool:
+        """Whether terms can be tested. Wood's test allows for a chosen smoothness; none does for chosen columns."""
+        return bool(self.solution.smooth_df) or not self.is_adaptive
+
+    def _spread_of(self, matrix: Floats) -> Floats:
+        spread = matrix @ self.covariance_root
+        if self.solution.separated:  # The curvature at a point on the way to infinity measures nothing.
+            spread[np.linalg.norm(matrix @ self.solution.root, axis=1) > 1e3 * np.linalg.norm(matrix, axis=1)] = np.nan
+        return spread
+
     def coefficient_table(self, matrix: Floats, names: list[str]) -> pd.DataFrame:
         """The table for the combinations of the coefficients in the rows of `matrix`."""
-        estimate, error = matrix @ self.solution.coefficients, self._errors(matrix)
-        if self.solution.separated:  # The curvature at a point on the way to infinity measures nothing.
-            error[np.linalg.norm(matrix @ self.solution.root, axis=1) > 1e3 * np.linalg.norm(matrix, axis=1)] = np.nan
+        estimate, error = matrix @ self.solution.coefficients, np.linalg.norm(self._spread_of(matrix), axis=1)
         statistic = estimate / np.where(error > 0, error, np.nan)
         tail = stdtr(self.residual_df, -np.abs(statistic)) if self.family.has_scale else ndtr(-np.abs(statistic))
         columns = {"estimate": estimate, "std_error": error, "statistic": statistic, "p_value": 2 * tail}
@@ -239,26 +252,50 @@ class LinearFit(BandedFit):
         points = self.along(self.numeric(x), at, others)
         return self._at(points, lambda p: self.solution.determined(design_matrix(self.bases, p, x, order)))
 
-    def partial_effect(self, x: str, at: Any = None, level: float = 0.95) -> pd.DataFrame:
-        """What the terms in `x` add on the scale of the link, centred on 0 over the data, with a band."""
-        column = self.sample.columns[self.predictor(x)]
-        if at is None and self.is_factor(x):
-            at = [column.label(value) for value in column.levels()]
-        elif at is None:
-            at = np.linspace(column.values.min(), column.values.max(), 200)
-        rows = design_matrix(self.bases, self.along(x, at))
-        rows[:, 0] = 0
+    def partial_effect(
+        self, x: str, at: Any = None, level: float = 0.95, others: Mapping[str, Any] | None = None
+    ) -> pd.DataFrame:
+        """What the terms in `x` add on the scale of the link, centred on 0 over the data, with a band.
+
+        A predictor that interacts with `x` is typical unless given in `others`, and gets a column that says where.
+        """
+        level = number_between("level", level, 0, 1, ends=False)
+        held = {**self._one_point("x", x, self.sample.columns[self.predictor(x)].label(self.typical(x)), others)}
+        held[x] = np.array([self.typical(x)])
+        origin = self._rows_in(x, held)
+        values, counts = np.unique(self.sample.points[x], return_counts=True)
+        centre, rows_counted = np.zeros(len(self.solution.coefficients)), 0
+        for block in self._blocks({name: np.broadcast_to(v, len(values)) for name, v in held.items()} | {x: values}):
+            rows = self._rows_in(x, block) - origin
+            own, counts = counts[: len(rows)], counts[len(rows) :]
+            own = own * ~np.isnan(self.solution.determined(rows))
+            centre, rows_counted = centre + own @ np.nan_to_num(rows), rows_counted + own.sum()
+        centre = centre / max(rows_counted, 1) + origin
+        table = self._curve_table(x, at, level, others, lambda points: self._combine(self._rows_in(x, points) - centre))
+        partners = self._partners(x)
+        for name, label in self._labels(held, but=x).items():
+            if name in partners:
+                table.insert(table.shape[1], name, label, allow_duplicates=True)
+        return table
+
+    def _rows_in(self, x: str, points: Points) -> Floats:
+        """The design, with zeros for the intercept and the terms that lack `x`."""
+        rows = np.zeros((len(points[x]), len(self.solution.coefficients)))
         for basis, place in zip(self.bases, places(self.bases), strict=True):
-            rows[:, place] = rows[:, place] - column_means(basis, self.sample) if x in basis.predictors else 0
-        estimate, error = self._combine(rows)
-        reach = self.critical_value(number_between("level", level, 0, 1, ends=False)) * error
-        table = {
-            "estimate": estimate,
-            "std_error": error,
-            "lower": estimate - reach,
-            "upper": estimate + reach,
-        }
-        return pd.DataFrame(table, index=pd.Index(np.atleast_1d(at), name=x))
+            if x in basis.predictors:
+                rows[:, place] = basis.columns(points)
+        return rows
+
+    def _partners(self, x: str) -> set[str]:
+        """The predictors that share a column with `x`."""
+        groups = [{symbol.x for symbol in label} for label in self.textbook.labels]
+        groups += [set(basis.predictors) for basis in self.bases if basis.penalty()]
+        return {name for group in groups if x in group for name in group}
+
+    def changes(self, start: Points, ends: Points) -> tuple[Floats, Floats]:
+        first = design_matrix(self.bases, start)
+        estimate, error = self._by_blocks(ends, lambda rows: np.column_stack(self._combine(rows - first))).T
+        return self._with_offset(estimate, ends) - self._with_offset(np.zeros(1), start), error
 
     def link(self, points: Points) -> Floats:
         """The mean on the scale of the link."""
@@ -292,25 +329,25 @@ class LinearFit(BandedFit):
         estimate = self.solution.determined(rows)
         return estimate, np.where(np.isnan(estimate), np.nan, self._errors(rows))
 
-    def _difference(self, blank: Difference, points: Points) -> Difference:
-        ends = design_matrix(self.bases, points)
-        (estimate,), (error,) = self._combine(ends[1:] - ends[:1])
+    def _change_by_term(self, x: str, start: Points, end: Points) -> pd.DataFrame:
+        points = {name: np.r_[start[name], end[name]] for name in start}
         rows = {}
         columns = evaluate_labels(self.textbook.labels, points).T
         for label, beta, (at_a, at_b) in zip(self.textbook.labels, self.textbook.estimates, columns, strict=True):
-            if any(symbol.x == blank.x for symbol in label):
+            if any(symbol.x == x for symbol in label):
                 rows[write_label(label)] = beta, at_a, at_b, at_b - at_a, beta * (at_b - at_a)
         for basis, place in zip(self.bases, places(self.bases), strict=True):
-            if basis.penalty() and blank.x in basis.predictors:
-                change = (ends[1, place] - ends[0, place]) @ self.solution.coefficients[place]
+            if basis.penalty() and x in basis.predictors:
+                change = np.diff(basis.columns(points), axis=0)[0] @ self.solution.coefficients[place]
                 rows[basis.title] = np.nan, np.nan, np.nan, np.nan, change
         names = ["coefficient", "at_a", "at_b", "change", "contribution"]
-        terms = pd.DataFrame(list(rows.values()), index=list(rows), columns=names)
-        scale = self.link_name or "response"
-        return blank.measured(estimate, error, self.critical_value(blank.level), scale=scale, terms=terms)
+        return pd.DataFrame(list(rows.values()), index=list(rows), columns=names)
 
     def _summary_lines(self) -> list[str]:
-        lines = ["", format_table(self.coefficients), ""]
+        lines = [""]
+        if self.tests_terms and len(tests := term_table(self)):
+            lines += [format_tests(tests), ""]
+        lines += [format_table(self.coefficients), ""]
         lines += [f"{title}: {df:.2f} effective df" for title, df in self.smooths["df"].items()]
         if self.sample.errors == "robust":
             lines.append("Standard errors are robust (HC3).")

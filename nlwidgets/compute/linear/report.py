@@ -57,5 +57,15 @@ def notes_on(solution: Solution, sample: Sample) -> list[str]:
 
 
 def format_table(table: pd.DataFrame) -> str:
-    formats = {name: _DIGITS[name.removeprefix("nonlinear_")].format for name in table}
-    return table.to_string(formatters=formats, na_rep="-")
+    return table.to_string(formatters={name: _DIGITS[name].format for name in table}, na_rep="-")
+
+
+def format_tests(table: pd.DataFrame) -> str:
+    """A table of `term_table`, narrow enough for a notebook."""
+    formats = [_DIGITS[name.removeprefix("nonlinear_")].format for name in table]
+    test = table.attrs["test"]
+    headings = ["df", test, "p_value", "non-linear: df", test, "p_value"]
+    shown = 6 if table["nonlinear_df"].notna().any() else 3
+    cells = table.iloc[:, :shown].rename_axis(None)
+    text = cells.to_string(formatters=formats[:shown], header=headings[:shown], na_rep="-")
+    return f"Each term as a whole:\n{text}"

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ...base.arrays import Floats
-
-FULL_LEVERAGE = 1 - 1e-8
+from ..bands import FULL_LEVERAGE
 
 
 def robust_root(

@@ -138,6 +138,7 @@ def piece_table(bases: Sequence[Basis], solution: Solution, x: str, held: Points
     table = {"from": np.r_[-np.inf, knots], "to": np.r_[knots, np.inf]}
     for power in orders:
         name = Power(x, power).write(TEXT) if power else "intercept"
-        name += " (slope)" * (name in table)
+        if name in table:
+            name += " (slope)"
         table[name] = sum(comb(k, power) * taylor[k] * (-centres) ** (k - power) for k in orders[power:])
     return pd.DataFrame(table)

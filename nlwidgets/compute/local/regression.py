@@ -5,16 +5,17 @@ from functools import cached_property
 
 import numpy as np
 
-from ...base.arrays import Floats, Points
+from ...base.arrays import Floats, Points, frozen
 from ...base.errors import InputError
 from ...base.limits import column_name, number_between, whole_number
 from ..bands import BandedFit
-from ..difference import Difference
 from ..model import Model
-from ..neighbours.search import Sites
+from ..neighbours.places import Places
 from ..sample import Sample
 from ..terms.knots import value_range
 from .windows import Windows, tricube
+
+_BLOCK_CELLS = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ class Window:
 @dataclass(frozen=True, eq=False, repr=False)
 class LocalFit(BandedFit):
     model: "LocalRegression"
-    sites: Sites
+    places: Places
 
     @cached_property
     def _centre(self) -> float:
@@ -41,11 +42,23 @@ class LocalFit(BandedFit):
 
     @cached_property
     def _windows(self) -> Windows:
-        sums = self.sites.totals(self.sample.y - self._centre)
-        return Windows(self.sites.coordinates[:, 0], self.sites.counts.astype(float), sums, self.model.degree)
+        masses, sums = (self.places.totals(self._weights * own) for own in (1, self.sample.y - self._centre))
+        return Windows(self.places.coordinates[:, 0], masses, sums, self.model.degree)
+
+    @cached_property
+    def _weights(self) -> Floats:
+        """The rows' weights, in units of their mean."""
+        return self.sample.row_weights / self._mean_weight
+
+    @cached_property
+    def _mean_weight(self) -> float:
+        return 1.0 if self.sample.weights is None else float(self.sample.weights.mean())
+
+    def _errors(self, variances: Floats) -> Floats:
+        return np.sqrt(variances / self._mean_weight) * self.sigma
 
     def _reach(self, x: Floats) -> Floats:
-        return self.sites.reach_on_line(x, self.model.rows_in_window(self.n)) * np.sqrt(max(self.model.span, 1))
+        return self.places.reach_on_line(x, self.model.rows_in_window(self.n)) * np.sqrt(max(self.model.span, 1))
 
     def _smooth(self, x: Floats, with_variance: bool) -> Floats:
         centres, position = np.unique(x, return_inverse=True)
@@ -55,28 +68,32 @@ class LocalFit(BandedFit):
 
     @cached_property
     def _training(self) -> Floats:
-        return self._smooth(self._windows.x, with_variance=True)[:, self.sites.of_row]
+        return self._smooth(self._windows.x, with_variance=True)[:, self.places.of_row]
 
     @cached_property
     def fitted(self) -> Floats:
-        return self._training[0].copy()
+        return frozen(self._training[0])
+
+    @property
+    def leverage(self) -> Floats:
+        return self._training[1] * self._weights
 
     @property
     def n_parameters(self) -> float:
         """The trace of the smoother matrix L, R's `trace.hat`."""
-        return float(self._training[1].sum())
+        return float(self._training[1] @ self._weights)
 
     @property
     def residual_df(self) -> float:
         """The trace of (I − L)′(I − L)."""
-        return self.n - 2 * self.n_parameters + float(self._training[2].sum())
+        return self.n - 2 * self.n_parameters + float(self._training[2] @ self._weights)
 
     def mean(self, points: Points) -> Floats:
         return self._smooth(points[self.model.x], with_variance=False)[0]
 
     def link_with_error(self, points: Points) -> tuple[Floats, Floats]:
         estimate, _, variance = self._smooth(points[self.model.x], with_variance=True)
-        return estimate, np.sqrt(variance) * self.sigma
+        return estimate, self._errors(variance)
 
     def window(self, at: float) -> Window:
         """The window at one value of x: its half-width, each row's weight, and the local polynomial."""
@@ -84,12 +101,12 @@ class LocalFit(BandedFit):
         if np.isnan(centre[0]):
             raise InputError(f"at={at!r} is missing. Give a value of {self.model.x!r}.")
         reach, size = self._reach(centre), self.model.degree + 1
-        weights = tricube(self.sample.points[self.model.x] - centre, centre, reach)
+        weights = tricube(self.sample.points[self.model.x] - centre, centre, reach) * self._weights
         # The local polynomial is fixed by its values at degree + 1 places.
         nodes, across = np.linspace(-1, 1, size), np.linspace(-1, 1, 41)
         first, stop = np.searchsorted(self._windows.x, np.concatenate([centre - reach, centre + reach]))
-        sites = np.tile(np.arange(max(first - 1, 0), min(stop + 1, len(self.sites))), (size, 1))
-        values = self._windows.direct(centre.repeat(size), reach.repeat(size), sites, centre + reach * nodes)[0]
+        places = np.tile(np.arange(max(first - 1, 0), min(stop + 1, len(self.places))), (size, 1))
+        values = self._windows.direct(centre.repeat(size), reach.repeat(size), places, centre + reach * nodes)[0]
         curve = np.vander(across, size) @ np.linalg.solve(np.vander(nodes, size), values) + self._centre
         estimate = float(self.mean({self.model.x: centre})[0])
         return Window(float(centre[0]), float(reach[0]), weights, estimate, centre + reach * across, curve)
@@ -107,12 +124,15 @@ class LocalFit(BandedFit):
 
         return self._at(self.along(x, at), differences)
 
-    def _difference(self, blank: Difference, points: Points) -> Difference:
-        ends = points[self.model.x]
-        every_site = np.tile(np.arange(len(self.sites)), (2, 1))
-        at_a, at_b = self._windows.kernels(ends, self._reach(ends), every_site)[0]
-        error = np.sqrt((at_b - at_a) ** 2 @ self._windows.counts) * self.sigma
-        return blank.measured((at_b - at_a) @ self._windows.sums, error, self.critical_value(blank.level))
+    def changes(self, start: Points, ends: Points) -> tuple[Floats, Floats]:
+        def kernels(x: Floats) -> Floats:
+            return self._windows.kernels(x, self._reach(x), np.tile(np.arange(len(self.places)), (len(x), 1)))[0]
+
+        first, x = kernels(start[self.model.x]), ends[self.model.x]
+        gaps = (kernels(block) - first for block in np.array_split(x, len(x) * len(self.places) // _BLOCK_CELLS + 1))
+        parts = [(gap @ self._windows.sums, np.square(gap) @ self._windows.masses) for gap in gaps]
+        estimate, variance = np.concatenate(parts, axis=1)
+        return estimate, self._errors(variance)
 
     def _summary_lines(self) -> list[str]:
         return [
@@ -132,6 +152,8 @@ class LocalRegression(Model[LocalFit]):
     x: str
     span: float = field(default=0.75, metadata={"shown": True})
     degree: int = 2
+
+    takes = ("weights",)
 
     def __post_init__(self) -> None:
         self._set(
@@ -162,4 +184,4 @@ class LocalRegression(Model[LocalFit]):
                 f"span={self.span:g} puts {rows} of the {sample.n:,} rows in a window, and degree {self.degree} "
                 f"needs {needed}. Raise the span or lower the degree."
             )
-        return LocalFit(self, sample, sample.notes, Sites(x[:, None]))
+        return LocalFit(self, sample, sample.notes, Places(x[:, None]))

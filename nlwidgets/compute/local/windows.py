@@ -11,7 +11,7 @@ import numpy as np
 from numpy.polynomial.polynomial import polypow
 
 from ...base.arrays import Floats, Integers
-from ..neighbours.search import rounding_tolerance
+from ..neighbours.places import rounding_tolerance
 
 _BLOCK_CELLS = 30_000
 _GROUP_WIDTH = 0.35
@@ -30,10 +30,10 @@ def tricube(offsets: Floats, centre: Floats, reach: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Windows:
-    """Pooled data: the distinct x in order, with the number of rows and the sum of y at each."""
+    """Pooled data: the distinct x in order, with the rows' total weight and the weighted sum of y at each."""
 
     x: Floats
-    counts: Floats
+    masses: Floats
     sums: Floats
     degree: int
 
@@ -52,25 +52,25 @@ class Windows:
             width = max((stop - first)[rest].max(), 1)
             for start in range(0, len(rest), step := _BLOCK_CELLS // width + 1):
                 rows = rest[start : start + step]
-                sites = np.minimum(first[rows], len(self.x) - width)[:, None] + np.arange(width)
-                result[:, rows] = self.direct(centres[rows], reach[rows], sites)
+                places = np.minimum(first[rows], len(self.x) - width)[:, None] + np.arange(width)
+                result[:, rows] = self.direct(centres[rows], reach[rows], places)
         return result
 
-    def direct(self, centres: Floats, reach: Floats, sites: Integers, at: Floats | None = None) -> Floats:
-        kernel, own_weight = self.kernels(centres, reach, sites, at)
-        squares = np.einsum("ij,ij,ij->i", kernel, kernel, self.counts[sites])
-        return np.array([np.einsum("ij,ij->i", kernel, self.sums[sites]), own_weight, squares])
+    def direct(self, centres: Floats, reach: Floats, places: Integers, at: Floats | None = None) -> Floats:
+        kernel, own_weight = self.kernels(centres, reach, places, at)
+        squares = np.einsum("ij,ij,ij->i", kernel, kernel, self.masses[places])
+        return np.array([np.einsum("ij,ij->i", kernel, self.sums[places]), own_weight, squares])
 
     def kernels(
-        self, centres: Floats, reach: Floats, sites: Integers, at: Floats | None = None
+        self, centres: Floats, reach: Floats, places: Integers, at: Floats | None = None
     ) -> tuple[Floats, Floats]:
-        """The weight in each estimate of a row at each of its `sites`, and of a row at the centre.
+        """The weight in each estimate of a row at each of its `places`, and of a row at the centre.
 
         Uses polynomials orthogonal under each window's weights, evaluated `at` its centre unless given.
         """
-        offsets, counts = self.x[sites] - centres[:, None], self.counts[sites]
+        offsets, masses = self.x[places] - centres[:, None], self.masses[places]
         weights = tricube(offsets, centres[:, None], reach[:, None])
-        distinct, mass = np.count_nonzero(weights, axis=1), weights * counts
+        distinct, mass = np.count_nonzero(weights, axis=1), weights * masses
         target = np.zeros(len(centres)) if at is None else at - centres
         done: list[tuple[Floats, Floats]] = []
         column, value = np.ones_like(offsets), np.ones(len(centres))
@@ -100,7 +100,7 @@ class Windows:
         hankel = np.add.outer(np.arange(size), np.arange(size))
 
         def moments(polynomial: Floats) -> Floats:
-            """Sums of weight × uʲ, of the counts and of y. Left of the centre |u| is −u."""
+            """Sums of weight × uʲ, of the masses and of y. Left of the centre |u| is −u."""
             sides = np.array([polynomial * (-1.0) ** np.arange(len(polynomial)), polynomial]).T.ravel()
             stacked = (powers[j : j + len(polynomial)].reshape(len(sides), -1) for j in range(2 * size - 1))
             return np.array([sides @ block for block in stacked]).reshape(2 * size - 1, 2, -1)
@@ -115,9 +115,9 @@ class Windows:
         return result
 
     def _power_sums(self, centres: Floats, reach: Floats, first: Integers, stop: Integers, count: int) -> Floats:
-        """Sums of uᵏ, where u = (x − centre) / reach: power × side of the centre × (counts, y) × centres."""
+        """Sums of uᵏ, where u = (x − centre) / reach: power × side of the centre × (masses, y) × centres."""
         cuts = np.array([first, np.searchsorted(self.x, centres), stop])
-        data = np.array([self.counts, self.sums])
+        data = np.array([self.masses, self.sums])
         sums, anchors, units = (
             np.empty((count, 2, 2, len(centres))),
             np.empty_like(centres),

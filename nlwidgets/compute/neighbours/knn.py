@@ -1,7 +1,7 @@
 """K nearest neighbours, for a number or for classes."""
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -11,14 +11,13 @@ from ...base.arrays import Floats, Integers, Points, Table
 from ...base.errors import InputError
 from ...base.limits import MAX_NEIGHBOURS, column_names, number_between, one_of, whole_number
 from ...base.notes import counted
-from ..difference import Difference
 from ..fit import Fit
 from ..model import Model, Trained
 from ..sample import Sample
 from ..terms.knots import value_range
-from .search import Sites
+from .places import Places
 from .shared_search import SharedSearch
-from .votes import magnitudes_of, poll, pooled, row_totals, starts_of_ties
+from .votes import count_votes, pooled, row_totals, starts_of_ties
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,7 +26,7 @@ class KNNFit(Fit):
 
     model: "KNN"
     scales: Floats
-    sites: Sites
+    places: Places
 
     @property
     def n_parameters(self) -> float:
@@ -41,14 +40,16 @@ class KNNFit(Fit):
         """`outcome` for several K from one search: Ks × points × outcome."""
         _check_k(max(ks), self.n)
         queries = self.coordinates(points)
-        totals = pooled(row_totals(self.sample), self.sites.of_row, len(self.sites))
+        totals = pooled(row_totals(self.sample), self.places.of_row, len(self.places))
 
-        def look(rows: Integers, depth: int) -> tuple[Floats, Floats]:
-            distance, site = self.sites.nearest(queries.take(rows, axis=0), depth)
-            return distance, totals.take(site, axis=1)
+        def surroundings(rows: Integers, depth: int) -> tuple[Floats, Floats]:
+            distance, place = self.places.nearest(queries.take(rows, axis=0), depth)
+            return distance, totals.take(place, axis=1)
 
-        depth = min(max(ks), int(1.5 * max(ks) * len(self.sites) / self.n) + 2) + 1
-        return poll(look, magnitudes_of(queries), np.array(ks), len(self.classes), depth, len(self.sites))
+        depth = min(max(ks), int(1.5 * max(ks) * len(self.places) / self.n) + 2) + 1
+        return count_votes(
+            surroundings, self.places.magnitudes(queries), np.array(ks), len(self.classes), depth, len(self.places)
+        )
 
     def outcome(self, points: Points) -> Floats:
         return self.outcomes_by_k(points, [self.model.k])[0]
@@ -56,9 +57,9 @@ class KNNFit(Fit):
     def mean(self, points: Points) -> Floats:
         return self.outcome(points)[:, 1 if self.classes else 0]
 
-    def predict_by_k(self, new: Table, ks: Sequence[int]) -> pd.DataFrame:
+    def predict_by_k(self, new: Table, ks: int | Iterable[int]) -> pd.DataFrame:
         """The prediction, or the class, for each K in `ks`, from one search: a column for each K."""
-        ks = [whole_number("ks", k, 1, MAX_NEIGHBOURS) for k in ks]
+        ks = [whole_number("ks", k, 1, MAX_NEIGHBOURS) for k in (ks if isinstance(ks, Iterable) else [ks])]
         if not ks:
             raise InputError("ks is empty. Give the values of K, such as range(1, 31).")
         found = self._at(self.read(new), lambda points: self.outcomes_by_k(points, ks)[:, :, -1].T)
@@ -74,16 +75,16 @@ class KNNFit(Fit):
         """The positions in the sample of one point's neighbours, nearest first, and their distances."""
         query, k, depth = self.coordinates(point), self.model.k, self.model.k + 1
         while True:
-            distance, site = self.sites.nearest(query, min(depth, len(self.sites)))
-            enough = np.cumsum(self.sites.counts[site[:-1, 0]]) >= k
-            ends = np.flatnonzero(enough & starts_of_ties(distance, magnitudes_of(query))[:, 0])
-            if len(ends) or depth >= len(self.sites):
+            distance, place = self.places.nearest(query, min(depth, len(self.places)))
+            enough = np.cumsum(self.places.counts[place[:-1, 0]]) >= k
+            ends = np.flatnonzero(enough & starts_of_ties(distance, self.places.magnitudes(query))[:, 0])
+            if len(ends) or depth >= len(self.places):
                 break
             depth *= 2
-        kept = ends[0] + 1 if len(ends) else len(site)
-        by_site = np.full(len(self.sites), np.inf)
-        by_site[site[:kept, 0]] = distance[:kept, 0]
-        by_row = by_site[self.sites.of_row]
+        kept = ends[0] + 1 if len(ends) else len(place)
+        by_place = np.full(len(self.places), np.inf)
+        by_place[place[:kept, 0]] = distance[:kept, 0]
+        by_row = by_place[self.places.of_row]
         rows = np.flatnonzero(np.isfinite(by_row))
         rows = rows[np.argsort(by_row[rows], kind="stable")]
         return rows, by_row[rows]
@@ -101,18 +102,12 @@ class KNNFit(Fit):
         table[self.sample.response] = [self.classes[int(code)] for code in y] if self.classes else y.tolist()
         frame = pd.DataFrame(table, index=pd.Index(self.sample.rows[rows], name="row"))
         frame.insert(len(table), "distance", distance, allow_duplicates=True)
+        if self.sample.weights is not None:
+            frame.insert(len(table) + 1, "weight", self.sample.weights[rows], allow_duplicates=True)
         return frame
 
-    def _difference(self, blank: Difference, points: Points) -> Difference:
-        if len(self.classes) > 2:
-            raise InputError(f"There are {len(self.classes)} classes, so no single curve. Compare probabilities().")
-        at_a, at_b = self.mean(points)
-        return replace(blank, estimate=float(at_b - at_a), scale="probability" if self.classes else "response")
-
-    def _summary_lines(self) -> list[str]:
-        if not self.classes:
-            return [f"Training RMSE {np.sqrt(self.deviance / self.n):.4g}, R² {self.r_squared:.4f}"]
-        return [f"Training error rate {np.mean(self.outcome(self.sample.points)[:, -1] != self.sample.y):.4f}"]
+    def figures(self) -> dict[str, float]:
+        return {"rows": self.n, "effective parameters": self.n_parameters} | super().figures()
 
 
 @dataclass(frozen=True, repr=False)
@@ -120,7 +115,7 @@ class KNN(Model[KNNFit]):
     """The mean or the vote of the `k` nearest rows, and of every row tied with the k-th.
 
     `p` is the Minkowski power: 1 for Manhattan, 2 for Euclidean. `scale=True` divides each predictor by its
-    standard deviation in the training rows.
+    standard deviation in the training rows. Weights count in the mean or the vote, and not in who is near.
 
     >>> nl.KNN(["x"], k=1).fit({"x": [1, 3, 10], "y": [0, 10, 99]}, "y").predict([2])
     array([5.])
@@ -130,6 +125,8 @@ class KNN(Model[KNNFit]):
     k: int = field(default=5, metadata={"shown": True})
     p: float = 2
     scale: bool = False
+
+    takes = ("weights",)
 
     def __post_init__(self) -> None:
         one_of("scale", self.scale, (False, True))
@@ -156,7 +153,8 @@ class KNN(Model[KNNFit]):
             f"{name!r} is constant, so it plays no part in the distances."
             for name in np.array(self.x)[is_constant].tolist()
         ]
-        return KNNFit(self, sample, (*sample.notes, *notes), scales, Sites(columns.T / scales, self.p))
+        precisions = np.array([sample.columns[name].precision for name in self.x])
+        return KNNFit(self, sample, (*sample.notes, *notes), scales, Places(columns.T / scales, self.p, precisions))
 
     def sharing_key(self) -> Hashable:
         return type(self), self.x, self.p, self.scale
@@ -175,7 +173,7 @@ class KNN(Model[KNNFit]):
     ) -> Floats:
         """Unscaled distances are the same in every fold, so one search may serve them all."""
         if not models[0].scale:
-            search = SharedSearch(sample, models[0].fit_sample(sample).sites, [model.k for model in models], folds)
+            search = SharedSearch(sample, models[0].fit_sample(sample).places, [model.k for model in models], folds)
             if search.is_worthwhile():
                 return search.held_out_outcomes(tick)
         return super().held_out_outcomes(models, sample, folds, tick)

@@ -15,6 +15,7 @@ from ...base.notation import Notation
 from ..bases.basis import Basis, Textbook
 from ..bases.symbols import Label, Symbol
 from ..columns import Column
+from ..model import freeze_subclass
 from .knots import value_range
 from .term import KnotBudget, Term
 
@@ -34,9 +35,7 @@ class CustomBasis(Term):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        dataclass(frozen=True, repr=False)(cls)
-        # A user's own @dataclass line would refuse to replace these, and the inherited ones do the same.
-        del cls.__setattr__, cls.__delattr__
+        freeze_subclass(cls)
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -2,13 +2,14 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from ...base.arrays import Floats, Points
 from ...base.errors import InputError
 from ...base.limits import MAX_DEGREE, MAX_LEVELS, whole_number
+from ...base.notes import listed
 from ..bases.basis import Basis, Indicators
 from ..bases.bsplines import polynomial_pieces
 from ..bases.piecewise import PiecewiseBasis
@@ -100,9 +101,18 @@ class Linear(Term):
 
 @dataclass(frozen=True, repr=False)
 class Factor(Term):
-    """A level for each group, measured from the first, as R's `factor(x)`."""
+    """A level for each group, measured from the `reference` or else the first, as R's `factor(x)`."""
+
+    reference: Any = None
 
     is_factor = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.reference, Hashable):
+            raise InputError(f"reference={self.reference!r} will not do. Give one level of {self.x!r}.")
+        if isinstance(self.reference, np.generic):
+            self._set(reference=self.reference.item())
 
     @property
     def has_fixed_span(self) -> bool:
@@ -117,4 +127,13 @@ class Factor(Term):
             )
         if len(codes) < 2:
             raise InputError(f"{self.x!r} has a single level, so there are no groups to compare. Leave it out.")
-        return Indicators(self.x, [Level(self.x, code, column.label(code)) for code in codes.tolist()])
+        levels = [Level(self.x, code, column.label(code)) for code in codes.tolist()]
+        if self.reference is None:
+            return Indicators(self.x, levels)
+        names = [level.level for level in levels]
+        if self.reference not in [*names, *(column.labels or {}).values()]:
+            raise InputError(f"reference={self.reference!r} is not a level of {self.x!r}. It has {listed(names)}.")
+        basis = Indicators(self.x, sorted(levels, key=lambda level: level.level != self.reference))
+        if self.reference not in names:
+            basis.notes = (f"No row used has {self.x} = {self.reference!r}, so the reference is {names[0]!r}.",)
+        return basis

@@ -13,7 +13,7 @@ from ...base.errors import InputError
 from ...base.limits import MAX_KNOTS, MAX_SPLINE_DEGREE, whole_number
 from ...base.notes import warn
 from ..bases.bsplines import bspline_pieces, natural_pieces
-from ..bases.piecewise import PiecewiseBasis
+from ..bases.piecewise import Pieces, PiecewiseBasis
 from ..bases.symbols import Between, Label, NaturalCubic, Power, Symbol, Truncated
 from ..columns import Column
 from .knots import quantile_knots, read_knots, tidy_knots, value_range
@@ -39,16 +39,17 @@ class _Knotted(Term):
     def _check_knots(self, df: int | None, df_without_knots: int) -> None:
         if (self.knots is None) == (df is None):
             choice = "either knots or df, not both" if df is not None else "knots"
-            raise InputError(
-                f"{type(self).__name__} needs {choice}: for example knots=[35, 65]{', or df=5' * hasattr(self, 'df')}."
-            )
+            other = ", or df=5" if hasattr(self, "df") else ""
+            raise InputError(f"{type(self).__name__} needs {choice}: for example knots=[35, 65]{other}.")
         if df is None:
             self._set(knots=read_knots("knots", self.knots))
         else:
             self._set(df=whole_number("df", df, max(df_without_knots, 1), MAX_KNOTS + df_without_knots))
 
-    def _wanted_knots(self, x: Floats) -> tuple[float, ...]:
-        return tuple(self.knots or ())
+    def _wanted_knots(self, column: Column) -> tuple[float, ...]:
+        if (df := getattr(self, "df", None)) is not None:
+            return quantile_knots(column.values, df - self._shape[0])
+        return tuple(sorted(map(column.position, self.knots or ())))
 
     def _symbols(self, knots: Sequence[float]) -> list[Symbol]:
         degree, jump = self._shape
@@ -59,36 +60,48 @@ class _Knotted(Term):
         return [*powers(self.x, degree), *truncated]
 
     def learn(self, column: Column, budget: KnotBudget) -> PiecewiseBasis:
-        x = column.numbers()
-        degree, jump = self._shape
-        low, high = value_range(self.x, x)
-        kept, notes = tidy_knots(self.x, self._wanted_knots(x), low, high, may_end=jump == 0)
+        pieces, kept, notes = self._pieces(column)
         symbols = self._symbols(kept)
-        self._require_distinct(x, len(symbols) + 1)
+        self._require_distinct(column.values, len(symbols) + 1)
+        return PiecewiseBasis(self.x, self.x, pieces, symbols, kept, notes)
+
+    def _pieces(self, column: Column) -> tuple[Pieces, tuple[float, ...], tuple[str, ...]]:
+        """The B-splines over the column's range, the knots kept, and notes on the others."""
+        degree, jump = self._shape
+        low, high = value_range(self.x, column.numbers())
+        kept, notes = tidy_knots(self.x, self._wanted_knots(column), low, high, may_end=jump == 0)
         edges = np.array([low, *kept, high if high not in kept else 2 * high - low])
-        return PiecewiseBasis(self.x, self.x, bspline_pieces(edges, degree, degree + 1 - jump), symbols, kept, notes)
+        return bspline_pieces(edges, degree, degree + 1 - jump), kept, notes
+
+    def bspline_columns(self, column: Column, at: Floats) -> Floats:
+        pieces, _, notes = self._pieces(column)
+        warn(*notes)
+        return pieces.at(at)
 
     def textbook_labels(self, column: Column) -> list[Label]:
         """Given knots all get their columns, even if the few values of a table do not reach them."""
-        x = column.numbers()
-        knots = self._wanted_knots(x)
+        column.numbers()
         if self.knots is None:
-            knots, notes = tidy_knots(self.x, knots, *value_range(self.x, x))
+            _, knots, notes = self._pieces(column)
             warn(*notes)
+        else:
+            knots = self._wanted_knots(column)
         return [(symbol,) for symbol in self._symbols(sorted(set(knots)))]
 
 
 @dataclass(frozen=True, repr=False)
 class Steps(_Knotted):
-    """A constant between cuts. A point on a cut belongs to the interval on its right.
+    """A constant between cuts: the `knots`, or `df` of them at quantiles. A cut belongs to the interval on its right.
 
     >>> nl.Steps("x", knots=[2]).fit({"x": [0, 1, 2, 3], "y": [1, 3, 7, 9]}, "y").predict([1.9, 2])
     array([2., 8.])
     """
 
+    df: int | None = None
+
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._check_knots(None, 0)
+        self._check_knots(self.df, 0)
 
     @property
     def _shape(self) -> tuple[int, int]:
@@ -136,9 +149,6 @@ class Spline(_Knotted):
     def _shape(self) -> tuple[int, int]:
         return self.degree, self.degree
 
-    def _wanted_knots(self, x: Floats) -> tuple[float, ...]:
-        return super()._wanted_knots(x) if self.df is None else quantile_knots(x, self.df - self.degree)
-
 
 @dataclass(frozen=True, repr=False)
 class NaturalSpline(_Knotted):
@@ -164,10 +174,20 @@ class NaturalSpline(_Knotted):
     def _shape(self) -> tuple[int, int]:
         return 3, 3
 
-    def _all_knots(self, x: Floats) -> tuple[list[float], tuple[str, ...]]:
-        low, high = self.boundary or value_range(self.x, x)
-        wanted = tuple(self.knots or ())
-        if self.df is not None:
+    def bspline_columns(self, column: Column, at: Floats) -> Floats:
+        """As R's `ns`: orthonormal mixtures of the cubic B-splines that have no curvature at the boundary."""
+        edges, notes = self._all_knots(column)
+        warn(*notes)
+        cubic, inside = bspline_pieces(np.array(edges), 3), at.clip(edges[0], edges[-1])
+        mixtures = np.linalg.qr(cubic.at(np.array([edges[0], edges[-1]]), order=2).T, "complete")[0][:, 2:]
+        return (cubic.at(inside) + (at - inside)[:, None] * cubic.at(inside, order=1)) @ mixtures
+
+    def _all_knots(self, column: Column) -> tuple[list[float], tuple[str, ...]]:
+        x = column.numbers()
+        low, high = map(column.position, self.boundary or value_range(self.x, x))
+        if self.df is None:
+            wanted = self._wanted_knots(column)
+        else:
             if not len(inside := x[(x >= low) & (x <= high)]):
                 raise InputError(f"No value of {self.x!r} lies inside boundary=[{low:g}, {high:g}]. Widen it.")
             wanted = quantile_knots(inside, self.df - 1)
@@ -177,13 +197,13 @@ class NaturalSpline(_Knotted):
     def learn(self, column: Column, budget: KnotBudget) -> PiecewiseBasis:
         x = column.numbers()
         value_range(self.x, x)
-        edges, notes = self._all_knots(x)
+        edges, notes = self._all_knots(column)
         self._require_distinct(x, len(edges))
         symbols = natural_symbols(self.x, edges)
         return PiecewiseBasis(self.x, self.x, natural_pieces(np.array(edges)), symbols, tuple(edges[1:-1]), notes)
 
     def textbook_labels(self, column: Column) -> list[Label]:
-        edges, notes = self._all_knots(column.numbers())
+        edges, notes = self._all_knots(column)
         warn(*notes)
         return [(symbol,) for symbol in natural_symbols(self.x, edges)]
 
