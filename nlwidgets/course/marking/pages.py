@@ -72,7 +72,7 @@ def _named(task: Task) -> dict[str, str]:
 
 
 def _mistakes(score: Score) -> Mapping[str, Any]:
-    return {} if score.key else score.result.mistakes
+    return {} if written.is_written(score.result.task) else score.result.mistakes
 
 
 def _commonest(students: Sequence[Marked]) -> list[_MistakeRow]:

@@ -20,6 +20,7 @@ _ROLES = {
     r"|user ?name|login|matrikelnummer",
 }
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+_SUMMARY = re.compile(r"((grand )?total|average|mean|count):?", re.IGNORECASE)
 _NUMBER = re.compile(r"(\d+|\d{1,3}(?:[,.'\s]\d{3})+)(?:[.,]00?)?")
 
 Row = tuple[int, list[str]]
@@ -112,7 +113,7 @@ def _roster(rows: list[Row]) -> Roster:
         row = [", ".join(filter(None, row))] if roles == ["name"] else row + [""] * (len(headings) - len(row))
         columns = list(zip(headings, roles, row, strict=False))
         cells = {heading.casefold(): cell for heading, _, cell in columns}
-        if roster.kind == "Canvas" and row[0].casefold() == "points possible":
+        if roster.kind == "Canvas" and "points possible" in map(str.casefold, row):
             roster.maxima = {heading: cell for heading, _, cell in columns if re.search(r"\(\d+\)$", heading)}
             continue
         name = " ".join(cell for part in ("first", "last") for _, role, cell in columns if role == part and cell)
@@ -121,6 +122,8 @@ def _roster(rows: list[Row]) -> Roster:
         rounded += any(map(_ROUNDED.fullmatch, ids.values()))
         ids = {heading: "" if _ROUNDED.fullmatch(cell) else cell for heading, cell in ids.items()}
         person = Person(name if {"first", "last"} <= set(roles) else " ".join(filter(None, [name, whole])), ids, cells)
+        if _SUMMARY.fullmatch(row[0]):
+            continue
         person.number = _platform_number(person, roster, line)
         if person.label and not (roster.kind == "Canvas" and identity(person.name) == "student test"):
             # Someone in two sections is listed twice. Namesakes with nothing to tell them apart stay two.
