@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-import bqplot
 import numpy as np
-from ipywidgets import HTML, Layout, VBox
 
 from .handles import ClickPad, Handles, add_on_top
 from .layers import Dots, Labels, Layer, Paths
 from .legend import Key, legend_html
 from .lifetime import Owner
+from .light import HTML, Axis, Figure, Layout, LinearScale, VBox
 from .pictures import Cloud, Regions
 from .span import Span, round_step
 
@@ -37,16 +36,18 @@ class Chart(Owner, VBox):
     def __init__(self, x: Span | None, y: Span | None, shape: str = "wide", title: str = "") -> None:
         self.shape, self.title = shape, title
         self.legend: Sequence[Key] = ()
-        self.scales = {name: bqplot.LinearScale(min=0, max=1, allow_padding=False) for name in "xy"}
+        self.scales = {name: LinearScale(min=0, max=1, allow_padding=False) for name in "xy"}
         self.axes = {
-            name: bqplot.Axis(scale=self.scales[name], side=side, visible=span is not None)
+            name: Axis(scale=self.scales[name], side=side, visible=span is not None)
             for name, side, span in (("x", "bottom", x), ("y", "left", y))
         }
         # The axes hang in a CSS margin outside the figure. With bqplot's own margins, a figure that is first
         # drawn in a hidden tab gets a negative size and fills the console with errors.
-        self.figure = bqplot.Figure(
+        self.figure = Figure(
             axes=list(self.axes.values()),
             fig_margin=dict.fromkeys(("top", "right", "bottom", "left"), 0),
+            scale_x=self.scales["x"],
+            scale_y=self.scales["y"],
             padding_y=0,
             display_toolbar=False,
             layout=Layout(height="auto", width="auto"),
@@ -131,7 +132,6 @@ class Chart(Owner, VBox):
         return cloud
 
     def handles(self, on_move: Callable[[int, float, float], None], **style: Any) -> Handles:
-        self.add_class("nl-grab")
         return self.add(Handles(self.scales, on_move, **style), keep=True)
 
     def on_click(self, callback: Callable[[float, float], None]) -> None:
@@ -142,7 +142,17 @@ class Chart(Owner, VBox):
             layer.clear()
 
 
-def _set_ticks(axis: bqplot.Axis, ticks: dict[float, str]) -> None:
+def in_rows(charts: Sequence[Chart]) -> list[list[Chart]]:
+    """The charts in order, side by side for as long as their shapes fit."""
+    rows: list[list[Chart]] = []
+    for chart in charts:
+        if not rows or sum(SHAPES[other.shape][0] for other in (*rows[-1], chart)) > SHAPES["wide"][0]:
+            rows.append([])
+        rows[-1].append(chart)
+    return rows
+
+
+def _set_ticks(axis: Axis, ticks: dict[float, str]) -> None:
     """bqplot redraws an axis in a transition that keeps the labels of the moment when it was scheduled.
 
     So the labels go first, and a change of `num_ticks`, which is otherwise idle, schedules the last transition.

@@ -7,6 +7,7 @@ import bqplot
 import numpy as np
 
 from .layers import Layer, Scales, floats
+from .light import Scatter
 from .palette import HANDLE
 from .pictures import Picture
 
@@ -17,9 +18,10 @@ class Handles(Layer):
     """Points that move along "x", "y" or "xy", calling `on_move(index, x, y)`.
 
     The owner answers with `show`, which takes effect when the drag ends: moving or sorting the points under
-    the mouse would make them jump. `before` holds the x and y that they had when the drag began. Positions are
-    observed rather than taken from drag events, because the browser sends the next position only when the
-    kernel has dealt with the last, so a slow fit builds no backlog.
+    the mouse would make them jump. `before` holds the x and y that they had when the drag began.
+
+    A `Wire` brings the latest drag event only. Without one, events would build a backlog, so positions are observed
+    instead: the browser sends the next when the kernel has dealt with the last.
     """
 
     def __init__(
@@ -30,8 +32,9 @@ class Handles(Layer):
         marker: str = "circle",
         size: int = 190,
         on_tap: Callable[[int], None] | None = None,
+        on_release: Callable[[], None] = lambda: None,
     ) -> None:
-        self.mark = bqplot.Scatter(
+        self.mark = Scatter(
             scales=dict(scales),
             colors=[HANDLE],
             marker=marker,
@@ -46,11 +49,12 @@ class Handles(Layer):
             apply_clip=False,
         )
         self.mark._x_metadata = self.mark._y_metadata = {"echo_update": False}
-        self._on_move, self._on_tap, self._along = on_move, on_tap, along
+        self._on_move, self._on_tap, self._on_release, self._along = on_move, on_tap, on_release, along
         self.wanted = self.before = np.empty((2, 0))
         self._dragged: int | None = None
         self._has_moved = self._is_writing = False
         self.mark.on_drag_start(self._start)
+        self.mark.on_drag(self._event_arrived)
         self.mark.on_drag_end(self._end)
         self.mark.observe(self._position_arrived, ["x", "y"])
 
@@ -64,8 +68,18 @@ class Handles(Layer):
                 self._is_writing = False
 
     def _start(self, _: Any, event: dict[str, Any]) -> None:
-        if event["index"] < self.wanted.shape[1]:
-            self._dragged, self.before, self._has_moved = event["index"], self.wanted, False
+        index, scale = event["index"], self.mark.scales["x"]
+        if index >= self.wanted.shape[1]:
+            return
+        if self._on_tap:  # A tap may have taken a point away since the browser numbered them.
+            width = np.ptp(self.wanted[0]) if None in (scale.min, scale.max) else scale.max - scale.min
+            if width and abs(event["point"]["x"] - self.wanted[0, index]) > 2 * _WOBBLE * width:
+                return
+        self._dragged, self.before, self._has_moved = index, self.wanted, False
+
+    def _event_arrived(self, _: Any, event: dict[str, Any]) -> None:
+        if event.get("is_latest") and self._dragged is not None:
+            self._move(self._dragged, event["point"]["x"], event["point"]["y"])
 
     def _position_arrived(self, _: Any) -> None:
         if self._is_writing:
@@ -89,15 +103,16 @@ class Handles(Layer):
             self._on_move(index, place["x"], place["y"])
 
     def _end(self, _: Any, event: dict[str, Any]) -> None:
-        if (index := self._dragged) is None:
-            return
         try:
-            self._move(index, event["point"]["x"], event["point"]["y"])
-            if self._on_tap and not self._has_moved:
-                self._on_tap(index)
+            if (index := self._dragged) is not None:
+                self._move(index, event["point"]["x"], event["point"]["y"])
+                if self._on_tap and not self._has_moved and event.get("may_tap", True):
+                    self._on_tap(index)
         finally:
             self._dragged = None
+            self._on_release()
             self.show(*self.wanted)
+            self.mark.send_state(["x", "y"])  # The browser has left the point where it was dropped.
 
 
 class ClickPad(Picture):

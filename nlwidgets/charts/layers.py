@@ -8,6 +8,7 @@ import bqplot
 import numpy as np
 
 from ..base.arrays import Floats
+from .light import Label, Lines, Scatter
 from .palette import DATA, FIT
 
 Scales = Mapping[str, bqplot.Scale]
@@ -66,7 +67,7 @@ class Paths(Layer):
     """Any number of lines and filled shapes of one stroke width and style ("solid", "dashed" or "dotted")."""
 
     def __init__(self, scales: Scales, width: float = 2.5, style: str = "solid", **traits: Any) -> None:
-        self.mark = bqplot.Lines(scales=dict(scales), stroke_width=width, line_style=style, fill="inside", **traits)
+        self.mark = Lines(scales=dict(scales), stroke_width=width, line_style=style, fill="inside", **traits)
         self.shown: list[Path] = []
 
     def show(self, *paths: Path) -> None:
@@ -109,7 +110,7 @@ class Dots(Layer):
         hollow: bool = False,
         **traits: Any,
     ) -> None:
-        self.mark = bqplot.Scatter(
+        self.mark = Scatter(
             scales=dict(scales),
             colors=[colour],
             marker=marker,
@@ -135,10 +136,10 @@ class Labels(Layer):
     """Short texts at points. `align` is "start", "middle" or "end"; `offset` is in pixels, right and down."""
 
     def __init__(
-        self, scales: Scales, colour: str = DATA, align: str = "middle", offset: tuple[int, int] = (0, 0)
+        self, scales: Scales, colour: str = DATA, align: str = "middle", offset: tuple[int, int] = (0, 0), **traits: Any
     ) -> None:
-        self.mark = bqplot.Label(
-            scales=dict(scales), colors=[colour], align=align, x_offset=offset[0], y_offset=offset[1]
+        self.mark = Label(
+            scales=dict(scales), colors=[colour], align=align, x_offset=offset[0], y_offset=offset[1], **traits
         )
 
     def show(self, x: Any, y: Any, texts: Sequence[str]) -> None:

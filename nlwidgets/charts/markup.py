@@ -1,10 +1,14 @@
 """Small pieces of HTML for a widget's readout. Every value is escaped unless it is already `Markup`."""
 
 import html
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
 from numbers import Integral, Real
 
 from ..base.notation import HTML
+
+_TAG = re.compile("<[^>]*>")
 
 
 class Markup(str):
@@ -29,8 +33,8 @@ def show(value: object, digits: int = 5) -> Markup:
 
 
 def paragraph(content: object, kind: str = "") -> Markup:
-    """`kind` is "note", "error", "good", "hint" or "equation"."""
-    role = ' role="alert"' if kind == "error" else ""
+    """`kind` is "note", "error", "bug", "good", "hint" or "equation"."""
+    role = ' role="alert"' if kind in ("error", "bug") else ""
     return Markup(f'<p class="nl-{kind or "text"}"{role}>{show(content)}</p>')
 
 
@@ -56,11 +60,24 @@ def table(
             else f"<td>{show(value, digits)}</td>"
         )
 
-    head = "".join(f"<th>{show(name)}</th>" for name in header)
+    names = [f"<th>{show(name)}</th>" for name in header]
+    cells = [[f"<th>{show(name, digits)}</th>", *map(cell, values)] for name, *values in rows]
+    head = "".join(names)
     body = "".join(
-        f"""<tr{' class="nl-lit"' * (number == lit)}><th>{show(name, digits)}</th>{"".join(map(cell, values))}</tr>"""
-        for number, (name, *values) in enumerate(rows)
+        f"""<tr{' class="nl-lit"' if number == lit else ""}>{"".join(row)}</tr>""" for number, row in enumerate(cells)
     )
     title = f"<caption>{show(caption)}</caption>" if caption else ""
     content = f"{title}<thead><tr>{head}</tr></thead><tbody>{body}</tbody>"
-    return Markup(f'<div class="nl-scroll"><table class="nl-table">{content}</table></div>')
+    width = f"--nl-width: {_width(names, cells):.1f}"
+    return Markup(f'<div class="nl-scroll"><table class="nl-table" style="{width}">{content}</table></div>')
+
+
+def _width(names: list[str], rows: list[list[str]]) -> float:
+    """At most about this many em, by which the stylesheet shrinks a table that would be cut. Headings wrap."""
+
+    def text(cell: str) -> str:
+        return html.unescape(_TAG.sub("", cell))
+
+    words = [max(text(name).split(), key=len, default="") for name in names]
+    columns = zip_longest(words, *(map(text, row) for row in rows), fillvalue="")
+    return sum(0.62 * max(map(len, column)) + 0.8 for column in columns)

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from io import BytesIO
 from typing import Any
 
-import bqplot
-import ipywidgets
 import numpy as np
 from PIL import Image
 
 from ..base.arrays import Floats, Integers
+from . import light
 from .layers import Dots, Layer, Scales, floats
 from .palette import DATA, colour_of, marker_of, rgb
 
@@ -35,8 +34,8 @@ class Picture(Layer):
     def __init__(self, scales: Scales, **traits: Any) -> None:
         blank = png(Image.new("RGBA", (1, 1)))
         # A mark redraws only when it is given another image widget, so two take turns.
-        images = [ipywidgets.Image(value=blank, format="png") for _ in range(2)]
-        self.mark = bqplot.Image(scales=dict(scales), image=images[0], pixelated=False, **traits)
+        images = [light.Bitmap(value=blank, format="png") for _ in range(2)]
+        self.mark = light.Image(scales=dict(scales), image=images[0], pixelated=False, **traits)
         self.mark.offstage = images
         self.cover_plot()
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from io import BytesIO
 from typing import Any
 
-import bqplot
 import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba
@@ -15,7 +14,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from PIL import Image
 
-from .chart import SHAPES, Chart
+from . import light
+from .chart import SHAPES, Chart, in_rows
 from .layers import NO_STROKE
 from .legend import Key
 
@@ -50,11 +50,7 @@ def still_figure(charts: Sequence[Chart], captions: Sequence[str] = (), is_large
     """
     size = 19 if is_large else 13
     font = size * _POINTS_PER_PIXEL * 0.92
-    rows: list[list[Chart]] = []
-    for chart in charts:
-        if not rows or sum(SHAPES[other.shape][0] for other in (*rows[-1], chart)) > _WIDTH:
-            rows.append([])
-        rows[-1].append(chart)
+    rows = in_rows(charts)
     lines = [line for caption in captions for line in textwrap.wrap(caption, int(_WIDTH / size * 1.75), max_lines=5)]
     headings = [max(_heading_lines(chart, size) for chart in row) * 1.55 * size for row in rows]
     heights = [
@@ -188,4 +184,4 @@ def _draw_labels(axes: Any, mark: Any, place: dict[str, Any], font: float) -> No
         )
 
 
-_DRAW = {bqplot.Lines: _draw_lines, bqplot.Scatter: _draw_points, bqplot.Image: _draw_image, bqplot.Label: _draw_labels}
+_DRAW = {light.Lines: _draw_lines, light.Scatter: _draw_points, light.Image: _draw_image, light.Label: _draw_labels}

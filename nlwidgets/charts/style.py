@@ -3,7 +3,9 @@
 from functools import cache
 from pathlib import Path
 
-from ipywidgets import HTML, DOMWidget
+from ipywidgets import DOMWidget
+
+from .light import HTML
 
 READOUT_TYPE = "text/x-nlwidgets-readout"
 """The MIME type under which an explorer hands its readout to an export."""

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import traitlets
-from ipywidgets import HBox, ValueWidget
+from ipywidgets import ValueWidget
 
 from ..base.errors import InputError
 from ..base.limits import number_between
 from ..charts.lifetime import Owner
+from ..charts.light import HBox
 from .positions import PositionSlider
 
 _SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")

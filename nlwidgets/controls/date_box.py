@@ -1,11 +1,13 @@
 """A place on an axis of dates, which is a number of days but is read and typed as a date."""
 
+import math
 from typing import Any
 
 import ipywidgets
 import traitlets
 
 from ..base.errors import InputError
+from ..charts.light import FloatText, Light
 from ..charts.span import round_step
 from ..compute.columns import as_number, date_text
 
@@ -18,22 +20,38 @@ def place_step(width: float, is_date: bool) -> float:
     return max(step, 1) if is_date and width > _FEW_DAYS else step
 
 
-def place_box(is_date: bool, step: float | None = None, **traits: Any) -> ipywidgets.ValueWidget:
+def place_text(place: float, is_date: bool) -> str:
+    return date_text(place) if is_date else f"{place:.14g}"
+
+
+def read_place(text: str, is_date: bool) -> float:
+    """What `place_text` writes, or a person types."""
+    try:
+        place = as_number("The date", text.strip()) if is_date else float(text.replace("−", "-"))
+    except ValueError:
+        place = math.nan
+    if not abs(place) < 1e300:
+        wanted = "a date. Type YYYY-MM-DD" if is_date else "a number. Type one such as 1250.5"
+        raise InputError(f"{text!r} is not {wanted}.")
+    return place
+
+
+def place_box(is_date: bool) -> ipywidgets.ValueWidget:
     """A box whose `value` is a place on an axis."""
     if is_date:
-        return DateBox(_dom_classes=["nl-number", "nl-date"], **traits)
-    return ipywidgets.FloatText(step=step, _dom_classes=["nl-number"], **traits)
+        return DateBox(_dom_classes=["nl-number", "nl-date"])
+    return FloatText(step=None, _dom_classes=["nl-number"])
 
 
 def _typed_days(text: str, box: "DateBox") -> float:
     try:
-        return as_number("The date", text.strip())
+        return read_place(text, is_date=True)
     except InputError:
         box.add_class("nl-misread")  # The stylesheet then says how to spell a date.
         return box.value
 
 
-class DateBox(ipywidgets.Text):
+class DateBox(Light, ipywidgets.Text):
     """Shows `value`, in days since 1970, as YYYY-MM-DD. Text that is no date gives way to the last one."""
 
     value = traitlets.CFloat().tag(sync=True, to_json=lambda days, _: date_text(days), from_json=_typed_days)

@@ -1,31 +1,35 @@
 """Choose knots with the mouse or the keyboard."""
 
 import base64
+from collections import deque
 from collections.abc import Iterable
-from functools import partial
 from typing import Any
 
 import numpy as np
 import traitlets
-from ipywidgets import HTML, BoundedIntText, Button, HBox, Layout, ValueWidget, VBox
+from ipywidgets import ValueWidget
 
+from ..base.errors import InputError
 from ..base.limits import MAX_KNOTS, whole_number
 from ..charts.chart import Chart
 from ..charts.layers import Path
 from ..charts.lifetime import Owner
-from ..charts.markup import show
+from ..charts.light import VBox, drafting
 from ..charts.palette import DATA
+from ..charts.shown import Shown
 from ..charts.span import Span, snap
-from ..charts.style import stylesheet
+from ..charts.wire import Wire
 from ..compute.columns import Column, read_column
 from ..compute.terms.knots import quantile_knots, read_knots, value_range
-from .date_box import place_box, place_step
+from .date_box import place_step, place_text, read_place
+from .knot_row import KnotRow
 from .rules import Rules
 
-_HINT = "Drag a ▲ to move a knot, click it to remove it, or click the chart to add one."
+_HINT = "Drag a knot, click its ▲ to remove it, or click the chart to add one."
+_MOST_UNDONE = 100
 
 
-class KnotPicker(Owner, ValueWidget, VBox):
+class KnotPicker(Shown, Owner, ValueWidget, VBox):
     """Knots along the values `x`. `value` is a sorted tuple; by default the quartiles.
 
     Alone it shows a histogram of x to drag on. `attach` moves the knots onto a figure of your own.
@@ -40,9 +44,17 @@ class KnotPicker(Owner, ValueWidget, VBox):
     description = traitlets.Unicode("Knots")
     children: Any
 
+    @drafting()
     def __init__(
-        self, x: Any, value: Iterable[Any] | None = None, max_knots: int = 15, description: str = "Knots"
+        self,
+        x: Any,
+        value: Iterable[Any] | None = None,
+        max_knots: int = 15,
+        description: str = "Knots",
+        *,
+        on: Chart | None = None,
     ) -> None:
+        """An explorer gives the chart that the knots are `on`, and so saves the histogram."""
         name = getattr(x, "name", None)
         column = x if isinstance(x, Column) else read_column(name if isinstance(name, str) else "x", x)
         self.x = column.numbers()[np.isfinite(column.values)]
@@ -51,27 +63,23 @@ class KnotPicker(Owner, ValueWidget, VBox):
         self._is_date, self.step = column.is_date, place_step(self.high - self.low, column.is_date)
         start = read_knots("knots", self._quantiles(3) if value is None else value)
         self.max_knots = max(whole_number("max_knots", max_knots, 1, MAX_KNOTS), len(start))
-        self._layout = Layout()
-        self._pairs: list[tuple[ValueWidget, Button]] = []
+        self._count = self._first_count = len(start) or min(3, self.max_knots)
         self._rules: list[Rules] = []
-        self._is_showing = False
+        self._in_boxes: list[float] = []
+        self._history: deque[tuple[float, ...]] = deque(maxlen=_MOST_UNDONE)
         self._drag: tuple[Any, tuple[float, ...]] | None = None
-        self._title, self._hint = HTML(), HTML(_dom_classes=["nl-hint"])
-        self._row = HBox(_dom_classes=["nl-row", "nl-tight"])
-        self._count = BoundedIntText(
-            min(len(start), self.max_knots) or 3, min=0, max=self.max_knots, description="K", _dom_classes=["nl-number"]
-        )
-        add, place = Button(description="Add knot"), Button(description="Place K at quantiles")
-        add.on_click(lambda _: self.add())
-        place.on_click(lambda _: self.place_at_quantiles(self._count.value))
-        self._actions = HBox([add, self._count, place], _dom_classes=["nl-row", "nl-tight"])
-        self._ruler = self._histogram(column)
-        self._make_boxes(self.max_knots)
-        line = HBox([self._row, self._actions], _dom_classes=["nl-row"])
-        super().__init__([stylesheet(), line, self._hint, self._ruler], _dom_classes=["nl", "nl-whole-line"])
+        self._is_recording = True
+        self.row = KnotRow(self._serve)
+        super().__init__([self.row.script], _dom_classes=["nl-whole-line"])
         self.description, self.value = description, start
+        self._ruler, self._wire = on or self._histogram(column), None
         self._draw_on(self._ruler)
-        self.observe(self._show, ["value", "description"])
+        if on is None:
+            self._wire = Wire(self.row, self._ruler)
+            self.children, self.offstage = (self._wire.script, self.row.script, self._ruler), [self._ruler]
+            self.add_class("nl")
+        self.observe(self._record, "value")
+        self.observe(lambda _: self._show(), ["value", "description"])
 
     @traitlets.validate("value")
     def _sorted_and_distinct(self, proposal: dict[str, Any]) -> tuple[float, ...]:
@@ -80,7 +88,9 @@ class KnotPicker(Owner, ValueWidget, VBox):
     def attach(self, figure: Any) -> None:
         """Draw the knots on a bqplot figure, in place of the picker's own histogram."""
         self._draw_on(figure)
-        self.children = self.children[:3]
+        if self._wire:
+            self._wire.adopt(*self._rules[-1].marks)
+        self.children = self.children[:2]
 
     def detach(self, figure: Any) -> None:
         """Take the knots off a figure."""
@@ -88,13 +98,13 @@ class KnotPicker(Owner, ValueWidget, VBox):
             rules.remove()
             self._rules.remove(rules)
             if len(self._rules) == 1:
-                self.children = (*self.children[:3], self._ruler)
+                self.children = (*self.children[:2], *self.offstage)
                 self._show()
 
     def add(self, at: float | None = None) -> None:
         """Add a knot, by default in the middle of the widest gap."""
         if len(self.value) >= self.max_knots:
-            self._hint.value = f"This picker holds {self.max_knots} knots at most. Remove one first."
+            self._show(f"This picker holds {self.max_knots} knots at most. Remove one first.")
             return
         if at is None:
             edges = np.unique(np.clip([self.low, *self.value, self.high], self.low, self.high))
@@ -108,7 +118,18 @@ class KnotPicker(Owner, ValueWidget, VBox):
         """Replace the knots with `count` that cut the data into equal shares."""
         self.value = self._quantiles(whole_number("count", count, 0, MAX_KNOTS))
         if len(self.value) < count:
-            self._hint.value = f"So many values repeat that {count} quantiles give {len(self.value)} distinct knots."
+            self._show(f"So many values repeat that {count} quantiles give {len(self.value)} distinct knots.")
+
+    def undo(self) -> None:
+        """Take back the last change. A whole drag is one change."""
+        if self._history:
+            self._set_unrecorded(self._history.pop())
+            self._show()
+
+    def reset_extras(self) -> None:
+        """What an explorer's Reset restores beside `value`."""
+        self._count = self._first_count
+        self._show()
 
     def close(self) -> None:
         while len(getattr(self, "_rules", ())) > 1:
@@ -118,12 +139,11 @@ class KnotPicker(Owner, ValueWidget, VBox):
     def __repr__(self) -> str:
         return f"<KnotPicker at {list(self.value)}>"
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+    def still(self) -> dict[str, Any]:
         from ..charts.still import still_picture
 
         self._rules[0].show(self.value)
-        picture = base64.b64encode(still_picture([self._ruler])).decode()
-        return {**super()._repr_mimebundle_(**options), "image/png": picture}
+        return {"image/png": base64.b64encode(still_picture([self._ruler])).decode()}
 
     def _quantiles(self, count: int) -> list[float]:
         knots = (float(f"{knot:.14g}") for knot in quantile_knots(self.x, count))
@@ -135,40 +155,18 @@ class KnotPicker(Owner, ValueWidget, VBox):
         chart.paths().show(Path(edges.repeat(2), np.r_[0, (0.9 * counts / counts.max()).repeat(2), 0], DATA, fill=0.3))
         return chart
 
-    def _make_boxes(self, count: int) -> None:
-        """Every box is made beforehand, so that moving the mouse never creates a widget."""
-        for index in range(len(self._pairs), count):
-            box_style, button_style = ({"style": w.style} for w in self._pairs[0]) if self._pairs else ({}, {})
-            box = place_box(
-                self._is_date,
-                self.step,
-                description=f"{index + 1}",
-                tooltip=f"Position of knot {index + 1}",
-                layout=self._layout,
-                **box_style,
-            )
-            button = Button(
-                description="×",
-                tooltip=f"Remove knot {index + 1}",
-                layout=self._layout,
-                _dom_classes=["nl-remove"],
-                **button_style,
-            )
-            box.observe(partial(self._typed, index), "value")
-            button.on_click(partial(self._remove_at, index))
-            self._pairs.append((box, button))
-        self.offstage = [*(widget for pair in self._pairs for widget in pair), self._ruler]
-
     def _draw_on(self, figure: Any) -> None:
         def moved(index: int, x: float) -> None:
-            before = rules.handles.before
-            if self._drag is None or self._drag[0] is not before:
-                self._drag = before, (*self.value[:index], *self.value[index + 1 :])
+            if self._drag is None or self._drag[0] is not rules.handles.before:
+                self._drag = rules.handles.before, (*self.value[:index], *self.value[index + 1 :])
+                self._history.append(self.value)
             others, x = self._drag[1], self._snapped(x)
             if x not in others:  # Passing over another knot must not swallow it.
-                self.value = (*others, x)
+                self._set_unrecorded((*others, x))
+                rules.name(x, place_text(x, self._is_date))
 
-        rules: Rules = Rules(figure, (self.low, self.high), moved, self._clicked, self._remove_at)
+        limits = self.low, self.high
+        rules: Rules = Rules(figure, limits, moved, self._clicked, lambda index: self.remove(self.value[index]))
         self._rules.append(rules)
         self._show()
 
@@ -176,27 +174,74 @@ class KnotPicker(Owner, ValueWidget, VBox):
         return snap(np.clip(x, self.low + 0.51 * self.step, self.high - 0.51 * self.step), self.step)
 
     def _clicked(self, x: float) -> None:
-        # The second click of a double click lands on the knot that the first one made.
         if all(abs(self._snapped(x) - knot) > 1.5 * self.step for knot in self.value):
             self.add(self._snapped(x))
 
-    def _remove_at(self, index: int, _: Any = None) -> None:
-        self.value = (*self.value[:index], *self.value[index + 1 :])
+    def _record(self, change: Any) -> None:
+        if self._is_recording:
+            self._history.append(change.old)
 
-    def _typed(self, index: int, change: Any) -> None:
-        if not self._is_showing:
-            if np.isfinite(change.new) and change.new not in self.value:
-                self.value = (*self.value[:index], change.new, *self.value[index + 1 :])
-            self._show()
+    def _set_unrecorded(self, knots: tuple[float, ...]) -> None:
+        self._is_recording = False
+        try:
+            self.value = knots
+        finally:
+            self._is_recording = True
 
-    def _show(self, _: Any = None) -> None:
-        self._make_boxes(len(self.value))
-        self._is_showing = True
-        for (box, _), knot in zip(self._pairs, self.value, strict=False):
-            box.value = knot
-        self._is_showing = False
-        self._title.value = f"{show(self.description)}{'' if self.value else ': none'}&ensp;"
-        self._row.children = [self._title, *list(self.offstage)[: 2 * len(self.value)]]
-        self._hint.value = _HINT
+    def _serve(self, request: dict[str, Any]) -> None:
+        if request.get("index", -1) >= len(self._in_boxes):
+            return  # That box has gone since.
+        try:
+            match request:
+                case {"do": "add"}:
+                    self.add()
+                case {"do": "undo"}:
+                    self.undo()
+                case {"do": "place"}:
+                    self.place_at_quantiles(self._count)
+                case {"do": "remove", "index": index}:
+                    self.remove(self._in_boxes[index])
+                case {"do": "knot", "index": index, "text": text}:
+                    self._retype(index, read_place(text, self._is_date))
+                case {"do": "step_knot", "index": index, "by": by}:
+                    self._step(index, by)
+                case {"do": "count", "text": text}:
+                    self._set_count(read_place(text, is_date=False))
+                case {"do": "step_count", "by": by}:
+                    self._set_count(self._count + by)
+        except InputError as error:
+            self._show(str(error))
+
+    def _set_count(self, count: float) -> None:
+        self._count = min(max(round(count), 0), self.max_knots)
+        self._show()
+
+    def _step(self, index: int, by: int) -> None:
+        knot = self._in_boxes[index]
+        while knot in self._in_boxes:
+            knot = snap(knot + by * self.step, self.step)
+        if self.low < knot < self.high or not self.low < self._in_boxes[index] < self.high:
+            self._retype(index, knot)
+
+    def _retype(self, index: int, knot: float) -> None:
+        """The boxes keep their order meanwhile, so that the next one still holds the knot that it held."""
+        if knot != self._in_boxes[index] and knot in self._in_boxes:
+            raise InputError(f"There is a knot at {place_text(knot, self._is_date)} already.")
+        self._in_boxes[index] = knot
+        self.value = self._in_boxes
+        self._show()
+
+    def _show(self, refusal: str = "") -> None:
+        if sorted(self._in_boxes) != list(self.value):
+            self._in_boxes = list(self.value)
+        self.row.show(
+            title=f"{self.description}{'' if self.value else ': none'}",
+            texts=[place_text(knot, self._is_date) for knot in self._in_boxes],
+            count=self._count,
+            message=refusal or _HINT,
+            is_hint=not refusal,
+            can_undo=bool(self._history),
+        )
         for rules in self._rules[len(self._rules) > 1 :]:
             rules.show(self.value)
+        self.still_changed()

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from ipywidgets import HBox, Play, ToggleButton
-
 from ..charts.lifetime import Owner
+from ..charts.light import HBox, Play, ToggleButton
 from ..charts.span import snap
 from ..charts.style import plain_label
 
@@ -16,7 +15,7 @@ class Player(Owner, HBox):
     """
 
     def __init__(self, slider: Any, description: str, interval: int = 100, frames: int = 100) -> None:
-        self.slider, self._frames = slider, frames
+        self.slider, self.description, self._frames = slider, description, frames
         self.button = ToggleButton(description=plain_label(description), icon="play")
         self.clock = Play(max=10**9, interval=interval, _dom_classes=["nl-hidden"])
         super().__init__([self.button, self.clock])

@@ -4,11 +4,12 @@ import math
 from typing import Any
 
 import traitlets
-from ipywidgets import HBox, ValueWidget
+from ipywidgets import ValueWidget
 
 from ..base.errors import InputError
 from ..charts.chart import Chart
 from ..charts.lifetime import Owner
+from ..charts.light import HBox
 from ..charts.span import Span, snap
 from ..compute.columns import as_number
 from .date_box import place_step

@@ -1,4 +1,4 @@
-"""Upright dashed lines with a handle at the foot of each, on any bqplot figure."""
+"""Upright dashed lines to drag, with a handle at the foot of each, on any bqplot figure."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -7,8 +7,9 @@ import bqplot
 
 from ..base.errors import InputError
 from ..charts.handles import ClickPad, Handles, add_on_top
-from ..charts.layers import Path, Paths, floats
+from ..charts.layers import Labels, Path, Paths, floats
 from ..charts.lifetime import close_all
+from ..charts.light import LinearScale
 from ..charts.palette import HANDLE
 
 _FOOT = 0.035
@@ -26,22 +27,28 @@ class Rules:
         on_tap: Callable[[int], None] | None = None,
     ) -> None:
         self.figure = getattr(target, "figure", target)
-        scales = {"x": _x_scale(self.figure), "y": bqplot.LinearScale(min=0, max=1, allow_padding=False)}
+        scales = {"x": _x_scale(self.figure), "y": LinearScale(min=0, max=1, allow_padding=False)}
         self.lines = Paths(scales, 1.3, "dashed", preserve_domain={"x": True, "y": True})
-        self.handles = Handles(scales, lambda index, x, _: on_move(index, x), "x", "triangle-up", 200, on_tap)
-        self.marks = [self.lines.mark, self.handles.mark]
+        self.label = Labels(scales, HANDLE, preserve_domain={"x": True, "y": True}, apply_clip=False)
+        self.handles = Handles(
+            scales, lambda index, x, _: on_move(index, x), "x", "triangle-up", 200, on_tap, self.label.clear
+        )
+        self.handles.mark.has_line = True
+        self.marks = [self.lines.mark, self.label.mark, self.handles.mark]
         if on_click:
             self.marks.append(ClickPad(scales, lambda x, _: on_click(x)).mark)
             self.marks[-1].x, self.marks[-1].y = floats(limits), floats([0, 1])
         add_on_top(self.figure, *self.marks)
-        if target is not self.figure:
-            target.add_class("nl-grab")
 
     def show(self, positions: Sequence[float]) -> None:
         self.lines.show(*(Path([x, x], [0, 1], HANDLE, 0.75) for x in positions))
         scale = self.lines.mark.scales["x"]
         # A handle beyond the axis waits at its end, where it can still be reached.
         self.handles.show(floats(positions).clip(scale.min, scale.max) if scale.min is not None else positions, _FOOT)
+
+    def name(self, position: float, text: str) -> None:
+        """Write on the line that is being dragged, until it is let go."""
+        self.label.show(position, 0.96, [text])
 
     def remove(self) -> None:
         if self.figure.comm is not None:

@@ -10,12 +10,13 @@ import traitlets
 
 from ..base.limits import MAX_DEGREE, MAX_NEIGHBOURS, number_between, one_of, whole_number
 from ..charts.lifetime import Owner
+from ..charts.light import HBox, Light
 from ..charts.style import plain_label
 from ..compute.columns import as_number
 from .date_box import place_box
 
 
-class IntegerSlider(Owner, ipywidgets.IntSlider):
+class IntegerSlider(Owner, Light, ipywidgets.IntSlider):
     """A whole number from `min` to `max`. A value set from code widens the range, and is never changed to fit."""
 
     min: Any
@@ -33,7 +34,7 @@ class IntegerSlider(Owner, ipywidgets.IntSlider):
         return proposal["value"]
 
 
-class NumberSlider(Owner, ipywidgets.ValueWidget, ipywidgets.HBox):
+class NumberSlider(Owner, ipywidgets.ValueWidget, HBox):
     """Any finite number: a slider from `min` to `max` in steps of `step`, and a box for values off those steps.
 
     The browser rounds ipywidgets' own `FloatSlider` to its step and sends that back, turning 33.75 into 34 and 51
@@ -49,7 +50,7 @@ class NumberSlider(Owner, ipywidgets.ValueWidget, ipywidgets.HBox):
         self.step = number_between("step", step, 0, math.inf, ends=False)
         self.slider = IntegerSlider(0, 0, int((max - min) / step + 1e-6), readout=False)
         self.box = place_box(self.is_date)
-        super().__init__([self.slider, self.box], layout=ipywidgets.Layout(flex="none", max_width="100%"))
+        super().__init__([self.slider, self.box], _dom_classes=["nl-pair"])
         self._is_showing = False
         self.observe(self._show, ["value", "description"])
         self.value, self.description = value, description
@@ -85,8 +86,7 @@ class NumberSlider(Owner, ipywidgets.ValueWidget, ipywidgets.HBox):
     def _show(self, _: Any) -> None:
         self._is_showing = True
         self.slider.value, self.box.value = self._stop_of(self.value), self.value
-        self.slider.description = self.box.tooltip = label = plain_label(self.description)
-        self.slider.layout.width = f"{11 + 0.5 * min(len(label), 28):g}em"
+        self.slider.description = self.box.tooltip = plain_label(self.description)
         self._is_showing = False
 
 
@@ -108,7 +108,7 @@ class KSlider(IntegerSlider):
         super().__init__(whole_number("k", value, 1, MAX_NEIGHBOURS), min, max, description, **traits)
 
 
-class Choice(Owner, ipywidgets.Dropdown):
+class Choice(Owner, Light, ipywidgets.Dropdown):
     """One of several options: a list of values, or a mapping from label to value."""
 
     def __init__(self, options: Sequence[Any] | Mapping[str, Any], value: Any, description: str, **traits: Any) -> None:
@@ -123,7 +123,7 @@ class Choice(Owner, ipywidgets.Dropdown):
         self.index = self._options_values.index(change.new) if change.new in self._options_values else None
 
 
-class Switch(Owner, ipywidgets.Checkbox):
+class Switch(Owner, Light, ipywidgets.Checkbox):
     """On or off."""
 
     def __init__(self, value: bool, description: str, **traits: Any) -> None:

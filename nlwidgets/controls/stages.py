@@ -6,10 +6,11 @@ import ipywidgets
 
 from ..base.limits import one_of
 from ..charts.lifetime import Owner
+from ..charts.light import Light
 from ..charts.style import plain_label
 
 
-class StageSlider(Owner, ipywidgets.SelectionSlider):
+class StageSlider(Owner, Light, ipywidgets.SelectionSlider):
     """One of several stages, in order."""
 
     def __init__(self, stages: Sequence[str], value: str, description: str) -> None:

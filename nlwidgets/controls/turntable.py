@@ -2,10 +2,10 @@
 
 from typing import Any
 
-import bqplot
 from bqplot.interacts import PanZoom
 
 from ..charts.chart import Chart
+from ..charts.light import LinearScale
 
 _DEGREES_ACROSS, _DEGREES_UP = 240, 120
 
@@ -13,8 +13,8 @@ _DEGREES_ACROSS, _DEGREES_UP = 240, 120
 def attach_turntable(chart: Chart, turn: Any, tilt: Any) -> None:
     """Let a drag on `chart` move two sliders of whole degrees. `turn` wraps round, from −180 to 180."""
     # The drag pans two scales that nothing is drawn on, and their lower ends measure how far it has gone.
-    across = bqplot.LinearScale(min=0, max=_DEGREES_ACROSS, allow_padding=False)
-    up = bqplot.LinearScale(min=0, max=_DEGREES_UP, allow_padding=False)
+    across = LinearScale(min=0, max=_DEGREES_ACROSS, allow_padding=False)
+    up = LinearScale(min=0, max=_DEGREES_UP, allow_padding=False)
 
     def degrees(change: Any) -> int:
         return round(change.new) - round(change.old)

@@ -2,25 +2,30 @@
 
 import base64
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
-from ipywidgets import HTML, Button, HBox, ToggleButton, VBox, Widget
+from ipywidgets import Widget
 
 from ..base.errors import InputError
 from ..base.limits import one_of
 from ..base.notes import gathering_notes
-from ..charts.chart import Chart
+from ..charts.chart import Chart, in_rows
 from ..charts.lifetime import Owner
+from ..charts.light import HTML, HBox, VBox, drafting
 from ..charts.markup import paragraph, show
-from ..charts.style import READOUT_TYPE, set_class, stylesheet
+from ..charts.style import READOUT_TYPE, set_class
+from ..charts.wire import Wire
 from ..compute.model import Model
 from ..compute.sample import Sample
+from .control_panel import ControlPanel
+from .failures import explain
+from .remembered import Remembered
 
 
-class Dashboard(Owner, VBox):
+class Dashboard(Remembered, Owner, VBox):
     """A subclass makes its controls and charts, calls `launch`, and writes `update`.
 
     `update` gets the controls' values by name, draws, and returns the pieces of the readout. If it raises,
@@ -34,6 +39,13 @@ class Dashboard(Owner, VBox):
     error = ""
     notes: tuple[str, ...] = ()
     _watched: Sequence[Any] = ()
+    _wire: Wire | None = None
+
+    def __init_subclass__(cls) -> None:
+        """An explorer's widgets reach the browser once it is built, each in a single message."""
+        super().__init_subclass__()
+        if "__init__" in vars(cls):
+            cls.__init__ = drafting()(cls.__init__)  # type: ignore[method-assign]
 
     def launch(
         self,
@@ -42,32 +54,28 @@ class Dashboard(Owner, VBox):
         large: bool = False,
         hint: str = "",
         extras: Sequence[Widget] = (),
+        visible: Sequence[str] | None = None,
     ) -> None:
-        """Lay out and draw. `extras` are buttons and the like, which stand after the controls."""
+        """Lay out and draw. `extras` are buttons and the like. `visible` is as for `ControlPanel`."""
         self.controls, self.charts = MappingProxyType(dict(controls)), tuple(charts)
         self._start = self.values
         self._shown: dict[str, Any] | None = None
         self._is_held = False
         self.readout = HTML(_dom_classes=["nl-readout"])
-        reset, self._large = Button(description="Reset"), ToggleButton(description="Large type")
-        reset.on_click(lambda _: self.reset())
-        self._large.observe(self._set_type_size, "value")
-        buttons = HBox([reset, self._large] if controls else [], _dom_classes=["nl-row", "nl-tight"])
-        self.offstage = [*self.offstage, reset, self._large]
-        # Controls that take a whole line go last, so that the others share the first.
-        ordered = sorted([*controls.values(), *extras, buttons], key=lambda w: "nl-whole-line" in w._dom_classes)
-        rows = [
-            stylesheet(),
-            HBox(ordered, _dom_classes=["nl-row"]),
-            *([HTML(show(hint), _dom_classes=["nl-hint"])] if hint else []),
-            HBox([HBox(self.charts, _dom_classes=["nl-charts"]), self.readout], _dom_classes=["nl-body"]),
-        ]
-        super().__init__(rows, _dom_classes=["nl", "nl-explorer"])
+        self.panel = ControlPanel(controls, extras, visible, hint)
+        self.panel.reset.on_click(lambda _: self.reset())
+        self.panel.large.observe(self._set_type_size, "value")
+        rows = [HBox(row, _dom_classes=["nl-chart-row"]) if row[1:] else row[0] for row in in_rows(charts)]
+        body = HBox([VBox(rows, _dom_classes=["nl-charts"]), self.readout], _dom_classes=["nl-body"])
+        super().__init__(_dom_classes=["nl", "nl-explorer"])
+        self.offstage = [*self.offstage, *self.panel.widgets]
         self.large = large
         self._watched = list(controls.values())
         for control in self._watched:
             control.observe(self._changed, "value")
         self.refresh()
+        self._wire = Wire(self.panel.box, body, *self.offstage, around=self.holding)
+        self.children = (self._wire.script, self.panel.box, body)
 
     def update(self, *args: Any, **values: Any) -> Iterable[str]:
         raise NotImplementedError
@@ -85,11 +93,11 @@ class Dashboard(Owner, VBox):
     @property
     def large(self) -> bool:
         """Whether the type is large enough for a projector."""
-        return bool(self._large.value)
+        return bool(self.panel.large.value)
 
     @large.setter
     def large(self, is_large: bool) -> None:
-        self._large.value = bool(is_large)
+        self.panel.large.value = bool(is_large)
 
     def use(self, model: Model[Any], sample: Sample) -> Any:
         """Make `model` the one on screen and return its fit, which is reused if nothing about it has changed."""
@@ -105,37 +113,42 @@ class Dashboard(Owner, VBox):
 
     def refresh(self) -> None:
         """Run the update, even if no control has changed."""
-        self._shown, self.model, self.error = self.values, None, ""
-        self.notes = tuple[str, ...]()
-        with self.holding(), gathering_notes() as warned:
-            try:
-                pieces = list(self.update(**self._shown))
-            except Exception as error:  # In a callback a student would see nothing at all.
-                self.error = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-                self.fit, pieces = None, [paragraph(self.error, "error")]
-                for chart in self.charts:
-                    chart.clear()
-            self._shown = self.values
-        self.note(*warned)
-        code = f"<p><code>{show(self.code)}</code></p>" if self.code else ""
-        self._details = "".join(pieces)
-        self.readout.value = "".join([*(paragraph(note, "note") for note in self.notes), self._details, code])
+        with self._frame():
+            self._shown, self.model, self.error = self.values, None, ""
+            self.notes = tuple[str, ...]()
+            with self.holding(), gathering_notes() as warned:
+                try:
+                    self._details = "".join(self.update(**self._shown))
+                except Exception as error:  # In a callback a student would see nothing at all.
+                    self.fit, (self.error, self._details) = None, explain(error)
+                    for chart in self.charts:
+                        chart.clear()
+                self._shown = self.values
+            self.note(*warned)
+            notes = [paragraph(note, "note") for note in (self.reminder, *self.notes) if note]
+            code = f"<p><code>{show(code)}</code></p>" if (code := self.code) else ""
+            self.readout.value = "".join([*notes, self._details, code])
+            self.still_changed()
 
     @contextmanager
     def holding(self) -> Iterator[None]:
         """Change several controls, with one update at the end."""
-        was_held, self._is_held = self._is_held, True
-        try:
-            yield
-        finally:
-            self._is_held = was_held
-            self._changed()
+        with self._frame():
+            was_held, self._is_held = self._is_held, True
+            try:
+                yield
+            finally:
+                self._is_held = was_held
+                self._changed()
 
     def reset(self) -> None:
         """Put every control back where it started."""
         with self.holding():
+            self.reminder, self._shown = "", None
             for name, value in self._start.items():
                 self.controls[name].value = value
+                if reset_extras := getattr(self.controls[name], "reset_extras", None):
+                    reset_extras()
 
     def caption(self) -> list[str]:
         """The lines of text beneath a saved picture."""
@@ -168,15 +181,18 @@ class Dashboard(Owner, VBox):
     def __repr__(self) -> str:
         return f"<{type(self).__name__}{f' of {self.code}' if self.code else ''}>"
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        """The live widget, and a picture for wherever there is no kernel."""
-        still = {"image/png": base64.b64encode(self.picture()).decode(), READOUT_TYPE: self._details}
-        return {**super()._repr_mimebundle_(**options), **still}
+    def still(self) -> dict[str, Any]:
+        return {"image/png": base64.b64encode(self.picture()).decode(), READOUT_TYPE: str(self._details)}
+
+    def _frame(self) -> AbstractContextManager[None]:
+        return self._wire.frame() if self._wire else nullcontext()
 
     def _changed(self, _: Any = None) -> None:
-        values, shown = self.values, self._shown or {}
-        if not self._is_held and any(not _is_same(value, shown.get(name)) for name, value in values.items()):
-            self.refresh()
+        with self._frame():  # Also waits for an update on another thread.
+            shown = self._shown
+            is_new = shown is None or any(not _is_same(value, shown[name]) for name, value in self.values.items())
+            if is_new and not self._is_held:
+                self.refresh()
 
     def _set_type_size(self, change: Any) -> None:
         set_class(self, "nl-large", change.new)

@@ -72,6 +72,7 @@ class Explorer(Dashboard):
         family: str | None = None,
         band: str | None = "confidence",
         large: bool = False,
+        visible: Sequence[str] | None = None,
         **controls: Any,
     ) -> None:
         one_of("band", band, BANDS.values())
@@ -94,7 +95,7 @@ class Explorer(Dashboard):
         for picker in self._pickers:
             if picker.name in (self.view.x, "x") or picker.name not in self._sample.columns:
                 picker.attach(self.view.chart)
-        self.launch(controls, [self.view.chart], large)
+        self.launch(controls, [self.view.chart], large, visible=visible)
 
     def update(self, /, **values: Any) -> Iterator[str]:
         self.model = model = self._model_from(values)

@@ -4,18 +4,20 @@ from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
-from ipywidgets import HTML, HBox, VBox
 
 import nlwidgets
 
 from ..base.errors import InputError
 from ..base.notes import gathering_notes
 from ..charts.lifetime import Owner, closing_on_failure
+from ..charts.light import HTML, HBox, VBox
 from ..charts.markup import Markup, facts, paragraph, show
+from ..charts.shown import Shown
 from ..charts.style import stylesheet
 from ..compute.columns import find_column
 from ..controls.sliders import Choice
 from .data_chooser import DataChooser
+from .failures import explain
 
 METHODS = {
     "Spline": ("SplineExplorer", (1,)),
@@ -35,7 +37,7 @@ METHODS = {
 """Each method's explorer, and the numbers of predictors that it takes."""
 
 
-class Workbench(Owner, VBox):
+class Workbench(Shown, Owner, VBox):
     """Pick a data set, upload a file or give a path; choose columns and a method; get the explorer and its code.
 
     `data` is a data set's name, a path or a DataFrame.
@@ -57,8 +59,7 @@ class Workbench(Owner, VBox):
         }
         self.controls = {**columns, "method": Choice(list(METHODS), method, "Method")}
         self.chooser = DataChooser(data)
-        # A readout's flex basis is a width beside a chart; in this column it would be a height.
-        self._status = HTML(_dom_classes=["nl-readout"], layout={"flex": "none"})
+        self._status = HTML(_dom_classes=["nl-readout"])
         self._place, self._code = VBox(), HTML()
         self._about, self._is_listing = "", False
         row = HBox(list(self.controls.values()), _dom_classes=["nl-row"])
@@ -75,17 +76,19 @@ class Workbench(Owner, VBox):
     def _attempt(self, step: Callable[[], None]) -> None:
         """Take the old explorer away first, so that a failure never leaves it looking current."""
         earlier, self.explorer, self.code, self.error = self.explorer, None, "", ""
+        notice = ""
         try:
             step()
         except Exception as error:  # In a callback a student would see nothing at all.
-            self.error = str(error)
+            self.error, notice = explain(error)
         self._place.children = [self.explorer] if self.explorer else []
-        self._status.value = self._about + paragraph(self.error, "error") * bool(self.error)
+        self._status.value = self._about + notice
         self._code.value = f"<p>To use this in a notebook:</p><pre><code>{show(self.code)}</code></pre>" * bool(
             self.code
         )
         if earlier:
             earlier.close()
+        self.still_changed()
 
     def _load(self, x: str | None = None, y: str | None = None) -> None:
         self.data, self._about = None, ""
@@ -126,12 +129,12 @@ class Workbench(Owner, VBox):
             arguments["family"] = "binomial"
         with closing_on_failure():
             self.explorer = getattr(nlwidgets, name)(self.data, **arguments)
+        self.explorer.outer = self
         call = ", ".join(f"{key}={value!r}" for key, value in arguments.items())
         self.code = f"{self._reading}\nnl.{name}(data, {call})"
 
     def __repr__(self) -> str:
         return "<Workbench>"
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        still = self.explorer._repr_mimebundle_(**options) if self.explorer else {}
-        return still | super()._repr_mimebundle_(**options)
+    def still(self) -> dict[str, Any]:
+        return self.explorer.still() if self.explorer else {}

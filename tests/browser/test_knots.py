@@ -37,12 +37,12 @@ def test_drag_past_another_add_remove_and_type(run):
     notebook.drag(notebook.pixel(CHART, 60), right_of_the_plot)
     assert knots(notebook) == [30, 50, 79.5]
 
-    page.locator(".nl-number input").first.fill("55.25")
+    page.get_by_label("Position of knot 1").fill("55.25")
     page.keyboard.press("Enter")
     notebook.until("e.model.knots == (50, 55.25, 79.5)")
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
-    notebook.until("e.model.knots == (55.25, 79.5)")
+    notebook.until("e.model.knots == (50, 79.5)")
     page.get_by_role("button", name="Place K at quantiles").click()
     notebook.until("e.model.knots == (33.75, 42, 51)")
     notebook.slider("Degree").press("ArrowLeft")
@@ -58,7 +58,7 @@ days = pd.DataFrame({'day': pd.date_range('2024-01-01', periods=91), 'sales': np
 e = nl.StepsExplorer(days, x='day', y='sales', knots=['2024-02-01'], at='2024-03-15')
 e"""
     )
-    at, cut = (notebook.page.locator(".nl-date input").nth(index) for index in (0, 1))
+    at, cut = notebook.page.locator(".nl-date input"), notebook.page.get_by_label("Position of knot 1")
     expect(at).to_have_value("2024-03-15")
     notebook.drag(notebook.pixel(CHART, 19754), notebook.pixel(CHART, 19763.4))
     expect(cut).to_have_value("2024-02-10")
@@ -68,7 +68,7 @@ e"""
     cut.fill("1/2/24")
     cut.press("Enter")
     expect(cut).to_have_value("2024-03-01")
-    expect(notebook.page.locator(".nl-misread")).to_have_count(1)
+    expect(notebook.page.locator(".nl-refusal")).to_contain_text("YYYY-MM-DD")
 
 
 def test_a_slow_fit_settles_within_two_updates_of_letting_go(run):
@@ -91,7 +91,7 @@ e"""
     notebook.settle()
     assert knots(notebook) == [70]
     assert sum(moment > released for moment in notebook.eval("fitted")) <= 2
-    handle = notebook.page.locator(".object_grp").bounding_box()
+    handle = notebook.page.locator(".object_grp .dot").bounding_box()
     assert handle["x"] + handle["width"] / 2 == pytest.approx(end[0], abs=2)
 
 
@@ -148,7 +148,7 @@ def test_an_explorer_under_voila_and_notebook_7(lab, tmp_path, module, page_path
             notebook.wait_for_kernel()
             notebook.run_all()
         page.wait_for_function("document.querySelector('.plotarea_events')?.getBBox().width > 400")
-        page.locator(".object_grp").first.hover()
+        page.locator(".object_grp .dot").first.hover()
         page.mouse.down()
         area = page.locator(".plotarea_events").first.bounding_box()
         page.mouse.move(area["x"] + area["width"] / 2, area["y"] + area["height"], steps=10)

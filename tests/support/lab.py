@@ -29,6 +29,29 @@ _TICKS = """(figure, name) => {
     const place = ({ e, f }) => name === 'x' ? e / plot.width : 1 - f / plot.height;
     return [...axis.querySelectorAll('.tick')].map(tick => [tick.textContent, place(tick.transform.baseVal[0].matrix)]);
 }"""
+_SCREEN_FAULTS = """explorer => {
+    const faults = [], all = selector => [...explorer.querySelectorAll(selector)].filter(part => part.offsetParent);
+    const frame = explorer.getBoundingClientRect(), room = panel.content.node.getBoundingClientRect();
+    if (frame.height > room.height) faults.push(`${frame.height} px tall in ${room.height}`);
+    for (const part of all('.nl-readout, .nl-scroll, .widget-readout, input[type=text], input[type=number]')) {
+        if (part.scrollWidth > part.clientWidth + 1) faults.push(`cut at the side: ${part.value ?? part.textContent}`);
+    }
+    for (const part of all('.nl-readout')) {
+        const hidden = part.scrollHeight - part.clientHeight;
+        if (hidden > 1) faults.push(`${hidden} px of the readout are out of sight`);
+    }
+    for (const part of all('.bqplot, .nl-controls > *')) {
+        const { right, bottom, height } = part.getBoundingClientRect();
+        if (right > room.right || bottom > frame.bottom + 1) faults.push(`outside: ${part.className}`);
+        if (part.matches('.bqplot') && height < 40) faults.push(`a chart is ${height} px tall`);
+    }
+    return faults;
+}"""
+SCREENS = {
+    "laptop": {"width": 1366, "height": 768, "sidebar": True},
+    "projector": {"width": 1024, "height": 768},
+}
+"""The two screens that every explorer must fit, the second in large type."""
 
 
 def free_port():
@@ -239,6 +262,12 @@ class Notebook:
                 shown = self.ticks(axis, figure)
                 assert list(shown) == list(places), (figure, axis, shown, places)
                 assert all(abs(shown[label] - place) < 0.02 for label, place in places.items()), (shown, places)
+
+    def one_screen_faults(self, index=0):
+        """What keeps an explorer from being wholly on screen: too tall, a readout that scrolls, a number cut."""
+        self.page.locator(".nl-explorer").nth(index).scroll_into_view_if_needed()
+        self.settle()
+        return self.page.locator(".nl-explorer").nth(index).evaluate(_SCREEN_FAULTS)
 
     def screenshot(self, path, selector=".nl-explorer", index=0):
         self.page.locator(selector).nth(index).scroll_into_view_if_needed()

@@ -1,6 +1,6 @@
 """From separate cubics to a natural spline, one kind of constraint at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -55,21 +55,22 @@ class ContinuityExplorer(Dashboard):
         continuity: str = "broken",
         family: str | None = None,
         large: bool = False,
+        visible: Sequence[str] | None = None,
     ) -> None:
         self.sample = read_sample(data, [column_name("x", x)], y, family)
         column = self.sample.columns[x]
         slider = StageSlider(list(STAGES), continuity, "Continuity")
-        picker = KnotPicker(column, quantile_knots(column.numbers(), 1) if knots is None else knots, max_knots=6)
         self.view = CurveView(self.sample, x)
         # The room beyond the data is where a natural spline differs from the others.
         self.view.set_data(self.sample, x, x_span=Span.of_column(column, 0.1))
-        picker.attach(self.view.chart)
+        start = quantile_knots(column.numbers(), 1) if knots is None else knots
+        picker = KnotPicker(column, start, max_knots=6, on=self.view.chart)
         across = self.view.chart.x
         if across.ticks:
             across = replace(across, ticks=dict(list(across.ticks.items())[1:2]))
         self.panels = [Chart(across, Span("", 0, 1e-300), "third", title) for title in _DERIVATIVES]
         self.panel_lines = [panel.paths(2) for panel in self.panels]
-        self.launch({"continuity": slider, "knots": picker}, [self.view.chart, *self.panels], large)
+        self.launch({"continuity": slider, "knots": picker}, [self.view.chart, *self.panels], large, visible=visible)
 
     def update(self, continuity: str, knots: tuple[float, ...]) -> Iterator[str]:
         view = self.view

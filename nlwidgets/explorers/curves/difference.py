@@ -1,11 +1,10 @@
 """Drag a and b along a fit: the secant, f(b) − f(a) term by term, and the quotient closing on the slope."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from ipywidgets import Button
 
 from ...base.arrays import Floats, Table
 from ...base.errors import InputError
@@ -14,6 +13,7 @@ from ...base.notes import listed
 from ...charts.chart import Chart
 from ...charts.layers import Path
 from ...charts.legend import Key
+from ...charts.light import Button
 from ...charts.markup import Markup, facts, table
 from ...charts.palette import HANDLE, SECOND_FIT, TRUTH
 from ...charts.span import Span
@@ -53,6 +53,7 @@ class DifferenceExplorer(Dashboard):
         zoom: bool = False,
         family: str | None = None,
         large: bool = False,
+        visible: Sequence[str] | None = None,
     ) -> None:
         self._given = _checked(Polynomial(x, 2) if model is None else model, column_name("x", x))
         self.sample = read_sample(data, self._given.predictors, y, family)
@@ -76,7 +77,7 @@ class DifferenceExplorer(Dashboard):
         halve = Button(description="Halve the gap", tooltip="Move b halfway to a")
         halve.on_click(lambda _: self.halve_the_gap())
         self._drawn: Any = None
-        self.launch(controls, [view.chart, self.strip], large, "Drag a ◆ along the curve.", [halve])
+        self.launch(controls, [view.chart, self.strip], large, "Drag a ◆ along the curve.", [halve], visible=visible)
 
     def halve_the_gap(self) -> None:
         a, b = self.controls["a"], self.controls["b"]

@@ -1,6 +1,6 @@
 """Raise the degree of a polynomial, and see what it gains inside the data and loses at their ends."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -54,6 +54,7 @@ class PolynomialExplorer(Dashboard):
         shift: float = 0.0,
         family: str | None = None,
         large: bool = False,
+        visible: Sequence[str] | None = None,
     ) -> None:
         self.sample = sample = read_sample(data, [column_name("x", x)], y, family)
         distinct = len(np.unique(sample.columns[x].numbers()))
@@ -75,7 +76,9 @@ class PolynomialExplorer(Dashboard):
             self.moved = MovedPoint(self.view.chart, sample, x, point, shift)
             self.view.chart.on_click(self._clicked)
             controls |= {"move": Switch(move, "Move a point"), "point": self.moved.point, "shift": self.moved.shift}
-        self.launch(controls, [self.view.chart, self.residual_panel.chart, self.error_panel.chart], large)
+        self.launch(
+            controls, [self.view.chart, self.residual_panel.chart, self.error_panel.chart], large, visible=visible
+        )
 
     def update(
         self,

@@ -1,6 +1,6 @@
 """Drag a knot: the curve, the basis functions, the basis table and the equation move together."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -50,22 +50,22 @@ class SplineExplorer(Dashboard):
         scaled: bool = False,
         family: str | None = None,
         large: bool = False,
+        visible: Sequence[str] | None = None,
     ) -> None:
         self.sample = read_sample(data, [column_name("x", x)], y, family)
+        self.view = CurveView(self.sample, x)
         controls: dict[str, Any] = {
             "degree": DegreeSlider(whole_number("degree", degree, 1, MAX_SPLINE_DEGREE), max=5),
             "natural": Switch(natural, "Natural cubic"),
             "basis": Choice(_BASES, basis, "Basis"),
             "scaled": Switch(scaled, "× coefficients"),
-            "knots": KnotPicker(self.sample.columns[x], knots),
+            "knots": KnotPicker(self.sample.columns[x], knots, on=self.view.chart),
         }
-        self.view = CurveView(self.sample, x)
-        controls["knots"].attach(self.view.chart)
         span = self.view.chart.x
         self.basis_chart = Chart(Span("", span.low, span.high, span.ticks), Span("", 0, 1), "strip")
         self.basis_lines = self.basis_chart.paths(1.8)
         self._table_x = _table_places(x, self.view.low, self.view.high)
-        self.launch(controls, [self.view.chart, self.basis_chart], large)
+        self.launch(controls, [self.view.chart, self.basis_chart], large, visible=visible)
 
     def update(self, degree: int, natural: bool, basis: str, scaled: bool, knots: tuple[float, ...]) -> Iterator[str]:
         x = self.view.x

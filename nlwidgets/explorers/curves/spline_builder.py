@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from ipywidgets import Button
 
 from ...base.arrays import Floats, Table
 from ...base.errors import InputError
@@ -14,6 +13,7 @@ from ...base.notes import listed
 from ...charts.chart import Chart
 from ...charts.layers import Path
 from ...charts.legend import Key
+from ...charts.light import Button
 from ...charts.markup import Markup, facts, paragraph, table
 from ...charts.palette import DATA, FIT, colour_of
 from ...charts.span import Span, round_step, snap
@@ -53,6 +53,7 @@ class SplineBuilder(Dashboard):
         terms: bool = False,
         limits: tuple[float, float] = (0, 80),
         large: bool = False,
+        visible: Sequence[str] | None = None,
     ) -> None:
         self.sample = sample = None if data is None else read_sample(data, [column_name("x", x)], y, "gaussian")
         self._column = column = sample.columns[x] if sample else Column(x, _read_limits(limits))
@@ -77,7 +78,7 @@ class SplineBuilder(Dashboard):
             extras = [Button(description="Set to least squares")]
             extras[0].on_click(lambda _: self.set_to_least_squares())
         controls = {"coefficients": CoefficientSliders(start, reaches.tolist()), "terms": Switch(terms, "Each term")}
-        self.launch(controls, [self.chart], large, extras=extras)
+        self.launch(controls, [self.chart], large, extras=extras, visible=visible)
 
     def curve(self, at: Any) -> Floats:
         """The height of the spline on screen at each value of `at`."""

@@ -1,6 +1,6 @@
 """Drag the cuts of a step function, and read its prediction at any x."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -40,16 +40,16 @@ class StepsExplorer(Dashboard):
         at: Any = None,
         family: str | None = None,
         large: bool = False,
+        visible: Sequence[str] | None = None,
     ) -> None:
         self.sample = read_sample(data, [column_name("x", x)], y, family)
-        picker = KnotPicker(self.sample.columns[x], knots, description="Cuts")
         self.view = view = CurveView(self.sample, x)
         slider = PositionSlider(at, view.low, view.high, "Predict at", view.chart.x.is_date)
         self.guide = view.chart.paths(1.5)
-        picker.attach(view.chart)
+        picker = KnotPicker(self.sample.columns[x], knots, description="Cuts", on=view.chart)
         self.query = CurveHandles(view.chart, [slider])
         self._sorted_x = np.sort(self.sample.columns[x].values)
-        self.launch({"at": slider, "knots": picker}, [view.chart], large)
+        self.launch({"at": slider, "knots": picker}, [view.chart], large, visible=visible)
 
     def update(self, at: float, knots: tuple[float, ...]) -> Iterator[str]:
         view, column = self.view, self.sample.columns[self.view.x]

@@ -53,6 +53,7 @@ class DimensionExplorer(Dashboard):
         seed: int = 0,
         family: str | None = None,
         large: bool = False,
+        visible: Sequence[str] | None = None,
     ) -> None:
         self.x = two_columns(x)
         self.counts = sorted({*_COUNTS, whole_number("noise", noise, 0, _COUNTS[-1])})
@@ -80,7 +81,7 @@ class DimensionExplorer(Dashboard):
         }
         controls["query"].attach(self.view.chart, click=True)
         hint = "Drag the ◆ to move the query. Its noise values are drawn at random, as the rows' are."
-        self.launch(controls, [self.view.chart, histogram, self._error_chart()], large, hint)
+        self.launch(controls, [self.view.chart, histogram, self._error_chart()], large, hint, visible=visible)
 
     def update(self, noise: int, k: int, query: tuple[float, float]) -> Iterator[str]:
         fit = self.use(self._knn(noise, k), self.sample)

@@ -49,6 +49,7 @@ class NeighbourExplorer(Dashboard):
         max_k: int = 30,
         family: str | None = None,
         large: bool = False,
+        visible: Sequence[str] | None = None,
     ) -> None:
         self.x = column_names("x", x)
         if len(self.x) > 2:
@@ -79,7 +80,9 @@ class NeighbourExplorer(Dashboard):
         self._start_model = start
         self._fits: list[KNNFit] = []
         hint = f"Drag the {'▲' if len(self.x) == 1 else '◆'}, or click the chart, to move the query."
-        self.launch(controls, [panel.chart for panel in self.panels], large, hint, list(self.players.values()))
+        self.launch(
+            controls, [panel.chart for panel in self.panels], large, hint, list(self.players.values()), visible=visible
+        )
 
     def update(
         self, k: int, query: Any, second_k: int | None = None, shares: bool = False, **distance: Any

@@ -52,6 +52,7 @@ class SurfaceExplorer(Dashboard):
         tilt: int = 30,
         family: str | None = None,
         large: bool = False,
+        visible: Sequence[str] | None = None,
     ) -> None:
         if not isinstance(model, Model | None):
             raise InputError(f"model is a {type(model).__name__}. Give an unfitted model, such as nl.Linear('x').")
@@ -75,7 +76,7 @@ class SurfaceExplorer(Dashboard):
         )
         attach_turntable(self.chart, controls["turn"], controls["tilt"])
         self._measured: Fit | None = None
-        self.launch(controls, [self.chart], large, "Drag the picture to turn it.")
+        self.launch(controls, [self.chart], large, "Drag the picture to turn it.", visible=visible)
 
     def update(self, turn: int, tilt: int, **knn: Any) -> Iterator[str]:
         self.model = self._given or KNN(self.x, **knn)

@@ -1,11 +1,10 @@
 """Redraw the sample from a known truth, and split each model's error into bias, variance and noise."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from ipywidgets import Button
 
 from ...base.arrays import Floats
 from ...base.errors import InputError
@@ -14,6 +13,7 @@ from ...base.notes import listed
 from ...charts.chart import Chart
 from ...charts.layers import Path
 from ...charts.legend import Key
+from ...charts.light import Button
 from ...charts.markup import facts, paragraph
 from ...charts.palette import DATA, FIT, HANDLE, ORANGE, SECOND_FIT, SKY, TRUTH
 from ...charts.span import Span
@@ -49,6 +49,7 @@ class BiasVarianceExplorer(Dashboard):
         n: int = 30,
         noise: float = 0.4,
         large: bool = False,
+        visible: Sequence[str] | None = None,
     ) -> None:
         self.ladder = Ladder([Polynomial("x", degree=d) for d in range(1, 11)] if models is None else models, selected)
         if len(self.ladder.predictors) > 1:
@@ -88,7 +89,7 @@ class BiasVarianceExplorer(Dashboard):
             Key("selected", HANDLE, "ring"),
         )
         self.ladder.attach(self.error_chart)
-        self.launch(controls, [self.fit_chart, self.error_chart], large, extras=[self.again])
+        self.launch(controls, [self.fit_chart, self.error_chart], large, extras=[self.again], visible=visible)
 
     def update(self, selected: int, sample: int, truth: str, n: int, noise: float) -> Iterator[str]:
         place, draw = self.ladder.place(selected), whole_number("sample", sample, 1, SAMPLES) - 1

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from contourpy import contour_generator
-from ipywidgets import Button
 from scipy.special import expit, logit
 
 from ...base.arrays import Table
@@ -14,6 +13,7 @@ from ...base.limits import number_between
 from ...charts.chart import Chart
 from ...charts.layers import Path
 from ...charts.legend import Key
+from ...charts.light import Button
 from ...charts.markup import facts, table
 from ...charts.palette import DATA, FIT, SECOND_FIT
 from ...charts.span import Span
@@ -57,6 +57,7 @@ class BoundaryExplorer(Dashboard):
         cost: float = 1,
         family: str | None = "binomial",
         large: bool = False,
+        visible: Sequence[str] | None = None,
     ) -> None:
         self.x = two_columns(x)
         self.sample = read_numeric(data, self.x, y, family)
@@ -82,7 +83,7 @@ class BoundaryExplorer(Dashboard):
         rates.paths(1.2, "dashed", keep=True).show(Path([0, 1], [0, 1], DATA))
         self.roc_curve, self.roc_spot = rates.paths(), rates.dots(SECOND_FIT, size=130)
         self._measured: LinearFit | None = None
-        self.launch(controls, [self.view.chart, rates], large, extras=[self.match_costs])
+        self.launch(controls, [self.view.chart, rates], large, extras=[self.match_costs], visible=visible)
 
     def update(
         self, degree: int, second_degree: int, basis: str, interaction: bool, threshold: float, cost: float

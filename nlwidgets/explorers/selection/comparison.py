@@ -51,6 +51,7 @@ class ComparisonExplorer(Dashboard):
         metric: Any = None,
         family: str | None = None,
         large: bool = False,
+        visible: Sequence[str] | None = None,
     ) -> None:
         self.ladder = Ladder(models.values() if isinstance(models, Mapping) else models, selected, named=False)
         self.models, axes = self.ladder.models, column_names("x", x)
@@ -71,7 +72,7 @@ class ComparisonExplorer(Dashboard):
         self.scores = ScoreChart(self.ladder.span, "strip", in_order=False)
         self.ladder.attach(self.scores.chart)
         controls = {"selected": self.ladder.slider, **fold_controls(folds, seed, sample.n)}
-        self.launch(controls, [self.view.chart, self.scores.chart], large)
+        self.launch(controls, [self.view.chart, self.scores.chart], large, visible=visible)
 
     @cached_property
     def fits(self) -> list[Fit]:

@@ -42,6 +42,7 @@ class ScatterMatrix(Dashboard):
         group: str | None = None,
         only: Any = None,
         large: bool = False,
+        visible: Sequence[str] | None = None,
     ) -> None:
         grouping = [] if group is None else [column_name("group", group)]
         names = _numeric_names(data, group) if columns is None else column_names("columns", columns)
@@ -61,7 +62,7 @@ class ScatterMatrix(Dashboard):
         self.cloud = self.chart.cloud(int(self._drawn.sum()) * len(names) * (len(names) - 1), len(levels))
         self.chart.set_legend(*class_keys(group or "", levels))
         self.offstage = list(controls.values())
-        self.launch(controls if levels else {}, [self.chart], large)
+        self.launch(controls if levels else {}, [self.chart], large, visible=visible)
 
     def update(self, only: Any = None) -> Iterator[str]:
         chosen = self._groups >= 0 if only is None else self._groups == self._levels.index(only)

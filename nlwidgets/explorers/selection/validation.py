@@ -1,17 +1,17 @@
 """Choose a model by cross-validation, then open the test set once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
-from ipywidgets import Button
 
 from ...base.arrays import Flags, Table
 from ...base.errors import InputError
 from ...base.limits import column_name, number_between, whole_number
 from ...charts.layers import Path
 from ...charts.legend import Key
+from ...charts.light import Button
 from ...charts.markup import facts, paragraph
 from ...charts.palette import FIT, ORANGE, PINK
 from ...charts.pictures import MOST_SVG_POINTS
@@ -59,6 +59,7 @@ class ValidationExplorer(Dashboard):
         metric: Any = None,
         family: str | None = None,
         large: bool = False,
+        visible: Sequence[str] | None = None,
     ) -> None:
         x = column_name("x", x)
         self.ladder = Ladder(
@@ -88,7 +89,11 @@ class ValidationExplorer(Dashboard):
         self.ladder.attach(self.scores.chart)
         self.strip = FoldStrip(lambda number: setattr(controls["fold"], "value", number))
         self.launch(
-            controls, [self.strip.chart, self.view.chart, self.scores.chart], large, extras=[self.commit_button]
+            controls,
+            [self.strip.chart, self.view.chart, self.scores.chart],
+            large,
+            extras=[self.commit_button],
+            visible=visible,
         )
 
     def commit(self) -> None:

@@ -52,6 +52,7 @@ class GamExplorer(Dashboard):
         without: str | None = None,
         family: str | None = None,
         large: bool = False,
+        visible: Sequence[str] | None = None,
     ) -> None:
         given = x.terms if isinstance(x, Sum) else x if isinstance(x, Sequence) and not isinstance(x, str) else [x]
         if len(given) > _MOST_PANELS or not all(isinstance(own, str | Term) for own in given):
@@ -78,7 +79,7 @@ class GamExplorer(Dashboard):
             ),
         }
         controls["df"].observe(self._take_over, "value")
-        self.launch(controls, [panel.chart for panel in self.panels.values()], large)
+        self.launch(controls, [panel.chart for panel in self.panels.values()], large, visible=visible)
 
     def update(self, df: float, reml: bool, without: str | None) -> Iterator[str]:
         terms = [term if reml else self._with_df(term, df) for term in self.terms if term.x != without]

@@ -1,6 +1,6 @@
 """Local regression: the moving window, its weights and its own small fit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,7 @@ class LocalExplorer(Dashboard):
         degree: int = 1,
         family: str | None = None,
         large: bool = False,
+        visible: Sequence[str] | None = None,
     ) -> None:
         LocalRegression(x, span, degree)  # Refuses bad starting values by name.
         self.sample = read_numeric(data, [x], y, family)
@@ -62,7 +63,13 @@ class LocalExplorer(Dashboard):
         }
         controls["at"].attach(chart, click=True)
         self._curve_facts = ""
-        self.launch(controls, [chart, self.weight_chart], large, "Drag the handle, or click, to move the window.")
+        self.launch(
+            controls,
+            [chart, self.weight_chart],
+            large,
+            "Drag the handle, or click, to move the window.",
+            visible=visible,
+        )
 
     def update(self, at: float, span: float, degree: int) -> Iterator[str]:
         earlier, column = self.fit, self.sample.columns[self.view.x]

@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from ipywidgets import Button
 
 from ...base.arrays import Table
 from ...base.limits import whole_number
@@ -13,6 +12,7 @@ from ...base.notation import HTML
 from ...charts.chart import Chart
 from ...charts.layers import Path
 from ...charts.legend import Key
+from ...charts.light import Button
 from ...charts.markup import Markup, facts, paragraph, show
 from ...charts.palette import DATA, FIT, HANDLE, ORANGE, SECOND_FIT
 from ...charts.span import Span
@@ -47,6 +47,7 @@ class MarsExplorer(Dashboard):
         along: str | None = None,
         family: str | None = None,
         large: bool = False,
+        visible: Sequence[str] | None = None,
     ) -> None:
         names = MARS(x, degree).predictors
         self.sample = read_sample(data, names, y, family)
@@ -70,7 +71,7 @@ class MarsExplorer(Dashboard):
         self.best = self.score_chart.dots(SECOND_FIT, "square", 70)
         self.ring = self.score_chart.dots(HANDLE, size=230, hollow=True)
         self.score_chart.on_click(lambda at, _: self._go_to(round(at)))
-        self.launch(controls, [self.view.chart, self.score_chart], large, extras=[self.best_button])
+        self.launch(controls, [self.view.chart, self.score_chart], large, extras=[self.best_button], visible=visible)
 
     def update(self, step: int, degree: int | None = None, along: str | None = None) -> Iterator[str]:
         self.search = search = self.search if degree is None else self._search(degree)

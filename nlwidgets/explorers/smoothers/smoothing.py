@@ -1,11 +1,10 @@
 """A smoothing spline of any df, beside the ones that REML and GCV choose."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
-from ipywidgets import Button
 
 from ...base.arrays import Table
 from ...base.limits import MAX_KNOTS, column_name, number_between
@@ -13,6 +12,7 @@ from ...base.notation import HTML
 from ...charts.chart import Chart
 from ...charts.layers import Path
 from ...charts.legend import Key
+from ...charts.light import Button
 from ...charts.markup import Markup, paragraph, table
 from ...charts.palette import DATA, HANDLE, ORANGE, SECOND_FIT
 from ...charts.span import Span
@@ -48,6 +48,7 @@ class SmoothingExplorer(Dashboard):
         compare: bool = False,
         family: str | None = None,
         large: bool = False,
+        visible: Sequence[str] | None = None,
     ) -> None:
         self.sample = sample = read_sample(data, [column_name("x", x)], y, family)
         self.chosen = {name: SmoothingSpline(x, criterion=name.lower()).fit_sample(sample) for name in _CRITERIA}
@@ -68,7 +69,9 @@ class SmoothingExplorer(Dashboard):
         self.score_chart = self._chart_of_scores(most)
         self.rule = Rules(self.score_chart, (0, np.log(most)), lambda _, at: self._move_to(at), self._move_to)
         controls = {"df": self._slider, "compare": Switch(compare, "Overlay their fits")}
-        self.launch(controls, [self.view.chart, self.score_chart], large, extras=list(self.buttons.values()))
+        self.launch(
+            controls, [self.view.chart, self.score_chart], large, extras=list(self.buttons.values()), visible=visible
+        )
 
     def update(self, df: float, compare: bool) -> Iterator[str]:
         self.rule.show([np.log(max(df, 1))])
