@@ -1,12 +1,9 @@
-// What every nlwidgets widget on a page needs once: its stylesheet, and a way in for keyboards and screen readers.
-function preparePage(stylesheet) {
-  let sheet = document.getElementById("nlwidgets-style");
-  if (!sheet) {
-    sheet = document.head.appendChild(Object.assign(document.createElement("style"), { id: "nlwidgets-style" }));
-    window.addEventListener("keydown", keepPlainKeys, true);
-    window.addEventListener("animationstart", nameSliderHandle, true);
-  }
-  if (sheet.textContent !== stylesheet) sheet.textContent = stylesheet;
+// A way in for keyboards and screen readers, for every nlwidgets widget on the page.
+if (!window[Symbol.for("nlwidgets access")]) {
+  window[Symbol.for("nlwidgets access")] = true;
+  window.addEventListener("keydown", keepPlainKeys, true);
+  window.addEventListener("animationstart", (event) => event.animationName === "nl-appear" && nameHandle(event.target), true);
+  document.querySelectorAll(".nl .noUi-handle").forEach(nameHandle);
 }
 
 // To the notebook, Down on a dropdown means the next cell, and "b" a new one. Saving and running must still work.
@@ -15,8 +12,7 @@ function keepPlainKeys({ target, key, ctrlKey, metaKey, altKey, shiftKey }) {
   if (target.closest?.(".nl")) target.toggleAttribute("data-lm-suppress-shortcuts", !isShortcut);
 }
 
-// The stylesheet gives a handle an empty animation, whose start tells that the handle has appeared.
-function nameSliderHandle({ target, animationName }) {
-  if (animationName !== "nl-appear") return;
-  target.setAttribute("aria-label", target.closest(".widget-slider").querySelector(".widget-label").textContent);
+// The stylesheet gives a slider's handle an empty animation, whose start tells that the handle has appeared.
+function nameHandle(handle) {
+  handle.setAttribute("aria-label", handle.closest(".widget-slider").querySelector(".widget-label").textContent);
 }

@@ -14,11 +14,11 @@ from .pictures import Cloud, Regions
 from .span import Span, round_step
 
 SHAPES = {
-    "wide": (780, 346),
+    "wide": (780, 420),
     "strip": (780, 156),
     "ruler": (780, 96),
-    "square": (780, 520),
-    "half": (390, 312),
+    "square": (780, 560),
+    "half": (390, 350),
     "third": (260, 226),
 }
 """The usual size in pixels of each shape of chart. The stylesheet keeps the proportions at other widths."""
@@ -80,7 +80,7 @@ class Chart(Owner, VBox):
         if span.ticks is not None:
             return {float(place): name for place, name in span.ticks.items()}
         width, height = SHAPES[self.shape]
-        step = round_step(span.width, max(width // 80, 5) if axis == "x" else max(height // 42, 4))
+        step = round_step(span.width, max(width // 80, 3) if axis == "x" else max(height // 52, 4))
         places = [step * k for k in range(int(np.ceil(span.low / step)), int(np.floor(span.high / step)) + 1)]
         places = [float(f"{place:.14g}") for place in places]
         short = "{:.12g}" if 1e-4 <= step < 1e6 else "{:.6g}"
@@ -90,14 +90,16 @@ class Chart(Owner, VBox):
         """Make room for the axes' text, in normal or in projector type."""
         self._is_large, size = is_large, 19 if is_large else 13
         characters = max(map(len, self.ticks("y").values()), default=0)
+        is_wide = SHAPES[self.shape][0] > 400
         # Charts stacked on one x axis line up as long as their tick labels are short.
-        reach = int(size * (0.58 * max(characters, 5 if SHAPES[self.shape][0] > 400 else 3) + 1))
-        self.axes["y"].label_offset, self.axes["x"].label_offset = f"{reach}px", f"{int(2.5 * size)}px"
+        reach = int(size * (0.56 * max(characters, 4 if is_wide else 2) + 0.8))
+        self.axes["y"].label_offset, self.axes["x"].label_offset = f"{reach}px", f"{int(2.2 * size)}px"
+        name_room = size if is_wide or self.y.label else 0
         self.margin = {
             "top": 8,
-            "right": size + 3,
-            "left": reach + size + 2 if self.axes["y"].visible else size + 3,
-            "bottom": int(size * (3.2 if self.x.label else 1.9)) if self.axes["x"].visible else 8,
+            "right": size if is_wide else size // 2,
+            "left": reach + name_room if self.axes["y"].visible else size,
+            "bottom": int(size * (2.7 if self.x.label else 1.6)) if self.axes["x"].visible else 8,
         }
         self.figure.layout.margin = " ".join(f"{self.margin[side]}px" for side in ("top", "right", "bottom", "left"))
 

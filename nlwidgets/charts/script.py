@@ -16,6 +16,7 @@ class Script(Light, anywidget.AnyWidget):
     """
 
     _esm = traitlets.Unicode().tag(sync=True)
+    _css = traitlets.Unicode().tag(sync=True)
     target = traitlets.Any().tag(sync=True, to_json=lambda widget, _: widget and widget.model_id)
 
     def __init__(self, source: str, target: Any, **traits: Any) -> None:

@@ -11,6 +11,7 @@ class Outbox {
   #waiting = new Map();
   #carriedBy = new Map();
   #isPaused = false;
+  #isFull = false;
   #timer;
 
   constructor(wire) {
@@ -56,7 +57,10 @@ class Outbox {
   }
 
   #sendIfFree() {
-    if (this.#waiting.size && !this.#isPaused && this.sent - this.answered < MOST_IN_FLIGHT) this.send(false);
+    const room = MOST_IN_FLIGHT - (this.sent - this.answered);
+    // The message that fills the last place cannot be skipped, so a slow fit must not be sent one after another.
+    this.#isFull = room < (this.#isFull ? 3 : 1);
+    if (this.#waiting.size && !this.#isPaused && !this.#isFull) this.send(false);
   }
 }
 
@@ -138,7 +142,7 @@ async function connect(wire, signal) {
 
   function carryEvent(member, content) {
     if (content.event === "drag") outbox.add(member, "drag", { ...content, is_latest: true });
-    else if (content.event !== "element_click" || !press.isRepeat) {
+    else if (content.event.startsWith("drag") || (content.event === "element_click" && !press.isRepeat)) {
       outbox.add(member, content.event, { ...content, may_tap: !press.isRepeat && !press.isOnLine }, true);
     }
   }
@@ -198,7 +202,6 @@ export default () => {
   return {
     initialize({ model }) {
       connection = model.widget_manager.get_model(model.get("target")).then((wire) => {
-        preparePage(wire.get("stylesheet"));
         wire.once("destroy", () => closing.abort());
         return connect(wire, closing.signal);
       });

@@ -38,7 +38,6 @@ class Wire(Light):
 
     members = traitlets.Dict().tag(sync=True)
     """What each member is to wire.js, by its model id."""
-    stylesheet = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, *widgets: Widget, around: Callable[[], AbstractContextManager[Any]] = nullcontext) -> None:
         self._around = around
@@ -48,8 +47,8 @@ class Wire(Light):
         self._waiting: dict[tuple[str, str], dict[str, Any]] = {}
         self._heard: dict[str, Any] = {}
         self._clock_gap = self._finished = 0.0
-        super().__init__(members=self._route(widgets), stylesheet=css())
-        self.script = Script(_source(), self, _dom_classes=["nl-wire"])
+        super().__init__(members=self._route(widgets))
+        self.script = Script(_source(), self, _css=css(), _dom_classes=["nl-wire"])
         self.on_msg(self._receive)
 
     def adopt(self, *widgets: Widget) -> None:

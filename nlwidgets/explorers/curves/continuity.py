@@ -65,7 +65,7 @@ class ContinuityExplorer(Dashboard):
         self.view.set_data(self.sample, x, x_span=Span.of_column(column, 0.1))
         start = quantile_knots(column.numbers(), 1) if knots is None else knots
         picker = KnotPicker(column, start, max_knots=6, on=self.view.chart)
-        across = self.view.chart.x
+        across = replace(self.view.chart.x, label="")
         if across.ticks:
             across = replace(across, ticks=dict(list(across.ticks.items())[1:2]))
         self.panels = [Chart(across, Span("", 0, 1e-300), "third", title) for title in _DERIVATIVES]
