@@ -1,7 +1,8 @@
-"""Run solved lessons and keep their printed results for nbval: python -m scripts.refresh_lessons [FILE ...]
+"""Run solved lessons and keep their printed results for nbval: python -m scripts.refresh_lessons [--keys] [FILE ...]
 
 Widgets and pictures are not kept, since saved widgets reopen as errors; their cells are tagged so that nbval
-runs them without comparing.
+runs them without comparing. Each lesson's questions and keys go to its file in lessons/nlwidgets-keys, from which
+student copies are written. With --keys, only those files are refreshed.
 """
 
 import sys
@@ -11,6 +12,8 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
+from nlwidgets.course.copies.solved import is_of_course, solved
+
 IGNORED = "nbval-ignore-output"
 
 
@@ -18,6 +21,11 @@ def is_printed(output):
     data = output.get("data", {})
     is_widget_or_picture = any(kind.startswith(("application/vnd.jupyter", "image/")) for kind in data)
     return output.get("name") != "stderr" and not is_widget_or_picture
+
+
+def refresh_keys(path):
+    if is_of_course(path):
+        solved(path, run=True).remember()
 
 
 def refresh(path):
@@ -36,8 +44,10 @@ def refresh(path):
                 cell.outputs, tags = [], [*tags, IGNORED]
             cell.metadata.update({"tags": tags} if tags else {})
     nbformat.write(notebook, path)
+    refresh_keys(path)
 
 
 if __name__ == "__main__":
-    for lesson in map(Path, sys.argv[1:] or sorted(Path(__file__).parents[1].glob("lessons/*.ipynb"))):
-        refresh(lesson)
+    named = [Path(argument) for argument in sys.argv[1:] if argument != "--keys"]
+    for lesson in named or sorted(Path(__file__).parents[1].glob("lessons/*.ipynb")):
+        (refresh_keys if "--keys" in sys.argv else refresh)(lesson)

@@ -109,7 +109,7 @@ def template(path: Path) -> None:
     if path.exists():
         raise InputError(f"{path} exists already. Choose another name.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(course.TEMPLATE.read_bytes())
+    path.write_bytes(course.template_for(path))
     click.echo(f"wrote   {path}")
 
 

@@ -1,5 +1,6 @@
 from .judging.verdict import Verdict as Verdict
 from .progress import Progress as Progress
+from .questions.ask import ask as ask
 from .questions.code import CodeQuestion as CodeQuestion
 from .questions.equation import EquationQuestion as EquationQuestion
 from .questions.per_student import PerStudent as PerStudent

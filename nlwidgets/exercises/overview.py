@@ -6,7 +6,7 @@ from typing import Any
 from .answers.record import Answers, History
 from .answers.store import Store
 from .editions.changes import Saved, saved
-from .editions.definition import RECORDED
+from .editions.definition import RECORDED, WRITTEN
 from .editions.lesson_file import Entry, LessonFile, lessons_in, places_to_look
 from .registry import questions
 
@@ -92,7 +92,7 @@ def _standing(name: str, kind: str, history: History, last: Saved | None, is_rig
         state = "not started"
     elif is_prediction:
         state = "predicted"
-    elif kind == RECORDED:
+    elif kind in (RECORDED, WRITTEN):
         state = "changed" if last.changed else "recorded"
     else:
         state = "right" if is_right else "not yet right"

@@ -1,6 +1,6 @@
 """The questions built in this kernel, and the circumstances in which the next one is built."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ from typing import Any
 from .answers.store import Store, current_store
 
 _built: dict[str, Any] = {}
+listeners: list[Callable[[Any], None]] = []
+"""Each is called with every question of the notebook's own, as it is built."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ def building(store: Store, variant: int | None = None) -> Iterator[None]:
 
 def register(question: Any) -> None:
     _built[question.id] = question
+    for listener in listeners:
+        listener(question)
     for watcher in list(question.store.watchers):
         watcher.answers_changed("")
 

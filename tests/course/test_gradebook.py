@@ -18,6 +18,8 @@ from nlwidgets.course.marking import hand_ins, run
 from nlwidgets.course.marking.keys import Keyed
 from nlwidgets.course.marking.roster import read_roster
 from nlwidgets.exercises.answers.record import Answers, new_event
+from nlwidgets.exercises.editions.definition import RECORDED, Definition
+from nlwidgets.exercises.editions.lesson_file import Edition, Entry
 from nlwidgets.exercises.questions.task import Task
 from tests.course.test_cli import nlwidgets
 
@@ -44,6 +46,10 @@ WORKSHEET = """Identifier,"Full name","Email address",Status,Grade,"Maximum Grad
 """
 
 
+def keyed(task):
+    return Keyed(Entry(task.id, [Edition("1", [Definition(RECORDED, task.public())])]), [], {("1", 0): task})
+
+
 @pytest.fixture(autouse=True)
 def keys(monkeypatch):
     slip = {"halved": ("3.5", r"That is $\frac{a+b}{2}$.")}
@@ -51,9 +57,9 @@ def keys(monkeypatch):
 
     def find_keys(*_):
         yield from ()
-        return [Keyed(tasks=[task], cell=0, is_per_student=False) for task in tasks]
+        return list(map(keyed, tasks))
 
-    monkeypatch.setattr(run, "_find_keys", find_keys)
+    monkeypatch.setattr(run, "find_keys", find_keys)
     return tasks
 
 

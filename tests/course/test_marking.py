@@ -10,16 +10,11 @@ import nbformat
 import pytest
 from click.testing import CliRunner
 
-import nlwidgets as nl
 from nlwidgets.charts.lifetime import close_all
 from nlwidgets.course.cli import main
-from nlwidgets.course.copies import graded
-from nlwidgets.course.marking import run as marking
-from nlwidgets.course.marking.keys import Collector
 from nlwidgets.course.marking.sheet import as_text
 from nlwidgets.exercises import questions
 from nlwidgets.exercises.answers.record import Answers, new_event
-from tests.support.cards import buttons
 from tests.support.gallery import DOCS
 
 CELLS = re.findall(r"```python\n(.*?)```", (DOCS / "marking.md").read_text(encoding="utf-8"), re.DOTALL)
@@ -50,6 +45,7 @@ def do_homework(copy, path, name, equation, model):
     """Run the student's copy and answer it, with a right table."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("NLWIDGETS_ANSWERS", str(path))
+        patch.chdir(path.parent / "copies")
         names = {}
         for cell in copy.cells:
             exec(cell.source.replace("fit = ...", f"fit = {model}.fit(auto, 'mpg')"), names)
@@ -106,13 +102,6 @@ def marked(course):
     return result.output, {row["name"]: row for row in sheet(course / "marks")}
 
 
-def test_the_student_copy_holds_no_key(course):
-    text = (course / "copies" / "homework.ipynb").read_text(encoding="utf-8")
-    assert not re.search(r"Polynomial|expected|degree|own_table|Question|beta|\bb0\b", text)
-    assert text.count("The knot is at") == 20
-    assert [path.name for path in (course / "solved").iterdir()] == ["homework.ipynb"]
-
-
 def test_answers_are_judged_again(marked):
     _, rows = marked
     assert (rows["Student Ä"]["total"], rows["Student Ä"]["out of"]) == ("4", "4")
@@ -144,30 +133,13 @@ def test_names_and_answers_stay_text(marked, course):
     assert list(map(as_text, texts)) == ["'=1", "'@x", "'-896", "'1/2", "a;'=1", "Ann"]
 
 
-@pytest.fixture
-def quick_keys(monkeypatch, tmp_path):
-    """Run notebooks in this process, since starting a kernel for each case would be slow."""
-
-    def run_here(notebook, _):
-        close_all(list(questions().values()))
-        collector, names = Collector(str(tmp_path)), {"nl": nl}
-        for index, cell in enumerate(notebook.cells):
-            exec(cell.source, names)
-            collector.note(index)
-        return collector._found
-
-    monkeypatch.setenv("NLWIDGETS_ANSWERS", "restored afterwards")
-    monkeypatch.setattr(graded, "run_for_keys", run_here)
-    monkeypatch.setattr("nlwidgets.course.marking.keys.run_for_keys", run_here)
-
-
 @pytest.mark.parametrize(("options", "totals"), [([], "10010"), (["--free-hints"], "10011")])
 def test_the_last_attempt_before_a_reveal_counts(quick_keys, tmp_path, monkeypatch, options, totals):
     lessons, hand_ins = tmp_path / "lessons", tmp_path / "in"
     lessons.mkdir(), hand_ins.mkdir()
     nbformat.write(notebook_of("nl.NumberQuestion('count', '', 7)"), lessons / "begun.ipynb")
     nbformat.write(notebook_of("nl.NumberQuestion('other', '', 1 / 0)"), lessons / "not-begun.ipynb")
-    monkeypatch.setattr(marking, "lesson_folder", lambda: lessons)
+    monkeypatch.setattr("nlwidgets.course.marking.keys.lesson_folder", lambda: lessons)
     for name, steps in zip("ABCDE", ["6 7", "7 6", "6 solution 7", "7 solution 6", "6 hint 7"], strict=True):
         events = [
             new_event("count", "attempt", answer=step) if step.isdigit() else new_event("count", step)
@@ -199,35 +171,3 @@ def test_a_key_notebook_that_fails_is_named(tmp_path):
     result = run("mark", tmp_path, "--source", tmp_path / "key.ipynb")
     assert result.exit_code == 1
     assert re.search("key.ipynb.*ZeroDivisionError", result.output)
-
-
-def test_every_kind_of_question_can_be_graded(quick_keys, tmp_path):
-    examples = re.findall(r"```python\n(.*?)```", (DOCS / "exercises.md").read_text(encoding="utf-8"), re.DOTALL)
-    solved = notebook_of(
-        *(f"# tags: graded\n{code}" for code in examples if re.match(r"nl\.(?!Code)\w+Question", code))
-    )
-    copy, keys = graded.without_keys(solved, tmp_path), {name: q.key for name, q in questions().items()}
-    secrets = "otherwise|69.7|632|both sides|highest power|df-off|2.174|the sum"
-    assert not re.search(secrets, nbformat.writes(copy))
-    for cell in copy.cells:
-        exec(cell.source, {})
-    assert len(keys) == len(copy.cells)
-    for name, question in questions().items():
-        assert question.submit(keys[name]).mistake == "recorded"
-        assert buttons(question) == ["Save answer"]
-        assert not hasattr(question, "key")
-
-
-@pytest.mark.parametrize(
-    ("cells", "words"),
-    [
-        (["# tags: graded\nsecret = 7"], "builds no question"),
-        (["# tags: graded\nn = 7\nnl.NumberQuestion('q', '', n)", "print(n)"], "Cell 2 uses 'n'"),
-        (["# tags: graded\nnl.CodeQuestion('q', '', 3 + 4, 7)"], "bare name"),
-        (["# tags: solution\nn = 7", "# tags: graded\nnl.CodeQuestion('q', '', n, 7)"], "Cell 2 uses 'n'"),
-        ([CELLS[0], CELLS[3], "# tags: graded\nnl.CodeQuestion('q', '', fit, fit)"], "at="),
-    ],
-)
-def test_a_graded_cell_that_would_leak_or_break_is_refused(quick_keys, tmp_path, cells, words):
-    with pytest.raises(nl.InputError, match=words):
-        graded.without_keys(notebook_of(*cells), tmp_path)

@@ -1,80 +1,69 @@
-"""Get the questions and their keys by running the instructor's own notebooks."""
+"""The questions to mark, with the key of each edition that was handed out."""
 
-import os
-import pickle
 import re
-import tempfile
-from dataclasses import dataclass
+from collections.abc import Generator
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import nbformat
-from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
-
 from ...base.errors import InputError
+from ...base.notes import listed
+from ...exercises.editions.lesson_file import Edition, Entry
+from ...exercises.questions.ask import task_of
 from ...exercises.questions.task import Task
-from ...exercises.registry import questions
-from ..running import CELL_SECONDS, run_notebook
+from ..copies.cells import code_cells, is_graded
+from ..copies.lessons import find_notebooks, lesson_folder
+from ..copies.solved import is_of_course, read_notebook, solved
 
-_KEYS = "keys.pickle"
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Keyed:
-    """A question's tasks, one for each variant, and the index of the cell that built it."""
+    """`functions` has each variant's `accept` and `at`, if the instructor's own function judges it."""
 
-    tasks: list[Task]
-    cell: int
-    is_per_student: bool
+    entry: Entry
+    functions: list[dict[str, Any]] = field(default_factory=list)
+    _built: dict[tuple[str, int], Task] = field(default_factory=dict)
 
     @property
     def id(self) -> str:
-        return self.tasks[0].id
+        return self.entry.id
+
+    @property
+    def is_per_student(self) -> bool:
+        return self.entry.newest.per_student
+
+    @cached_property
+    def tasks(self) -> list[Task]:
+        """One for each variant of the newest edition."""
+        return [self.task(self.entry.newest, variant) for variant in range(len(self.entry.newest.variants))]
+
+    def task(self, edition: Edition, variant: int | None) -> Task:
+        if (place := (edition.name, variant or 0)) not in self._built:
+            code = self.functions[place[1]] if self.functions and edition is self.entry.newest else {}
+            self._built[place] = task_of(edition.variant(variant), **code)
+        return self._built[place]
 
 
-class Collector:
-    """Lives in the notebook's kernel, and notes the questions that each cell builds."""
-
-    def __init__(self, scratch: str) -> None:
-        self._scratch = Path(scratch)
-        os.environ["NLWIDGETS_ANSWERS"] = str(self._scratch / "answers.json")
-        self._seen: dict[str, Any] = {}
-        self._found: list[Keyed] = []
-
-    def note(self, cell: int) -> None:
-        for name, question in questions().items():
-            if self._seen.get(name) is not question:
-                self._seen[name], has_variants = question, hasattr(question, "tasks")
-                self._found.append(Keyed(question.tasks() if has_variants else [question.task], cell, has_variants))
-
-    def write(self) -> None:
-        (self._scratch / _KEYS).write_bytes(pickle.dumps(self._found))
-
-
-def run_for_keys(notebook: Any, folder: Path) -> list[Keyed]:
-    """Run a solved notebook in `folder`, with a scratch answers file in place of any real one."""
-    with tempfile.TemporaryDirectory() as scratch:
-        sources = [
-            f"import {__name__} as _marking\n_collector = _marking.Collector({scratch!r})",
-            "get_ipython().ast_node_interactivity = 'none'",  # Nobody looks, so draw no pictures.
-        ]
-        for index, cell in enumerate(notebook.cells):
-            if cell.cell_type == "code":
-                sources += [cell.source, f"_collector.note({index})"]
-        _run([*sources, "_collector.write()"], folder)
-        found: list[Keyed] = pickle.loads(Path(scratch, _KEYS).read_bytes())
-    ids = [question.id for question in found]
-    if repeated := [name for name in ids if ids.count(name) > 1]:
-        raise InputError(f"Two questions have the id {repeated[0]!r}. Give each its own.")
-    return found
-
-
-def _run(sources: list[str], folder: Path) -> None:
-    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
-    try:
-        run_notebook(notebook, folder)
-    except CellExecutionError as error:
-        cause = re.sub(r"\x1b\[[\d;]*m", "", f"{error.ename}: {error.evalue}")
-        raise InputError(f"It must run from top to bottom, to give its keys, but stopped with {cause}") from None
-    except (CellTimeoutError, DeadKernelError):
-        raise InputError(f"Its kernel died, or a cell took over {CELL_SECONDS} s, so it gave no keys.") from None
+def find_keys(source: Path | None, answered: set[str], remarks: list[str]) -> Generator[str, None, list[Keyed]]:
+    """Return the graded questions if there are any, or else all; of the course, those of lessons that were begun."""
+    notebooks = {path: code_cells(read_notebook(path)) for path in find_notebooks(source or lesson_folder())}
+    has_graded = any(is_graded(cell) for cells in notebooks.values() for cell in cells)
+    questions: list[Keyed] = []
+    for path, cells in notebooks.items():
+        code = " ".join(cell.source for cell in cells if is_graded(cell) or not has_graded)
+        if not (code if source else answered & set(re.findall(r"[\w.-]+", code))):
+            continue
+        yield f"reading {path.name}"
+        try:
+            own = solved(path, run=not is_of_course(path) or bool(re.search(r"\baccept\s*=", code)))
+        except InputError as error:
+            remarks.append(f"{path.name} is left out of the marks. {error}")
+            continue
+        entries = [entry for entry in own.lesson.asked if entry.newest.graded or not has_graded]
+        if repeated := sorted({entry.id for entry in entries} & {question.id for question in questions}):
+            raise InputError(
+                f"{path.name} repeats the id {listed(repeated)}. Give --source one notebook, or change it."
+            )
+        questions += [Keyed(entry, own.findings.functions.get(entry.id, [])) for entry in entries]
+    return questions

@@ -6,14 +6,20 @@ from functools import lru_cache
 from typing import Any
 
 from ...base.notes import listed
-from ...exercises.answers.record import History
-from ...exercises.judging.verdict import BLANK, Unreadable, Verdict
+from ...exercises.answers.record import Answers, Event, History
+from ...exercises.editions.changes import carried
+from ...exercises.editions.lesson_file import Edition
+from ...exercises.judging.verdict import BLANK, RIGHT, WRONG, Unreadable, Verdict
 from ...exercises.questions.task import Task
 from .hand_ins import HandIn
 from .keys import Keyed
 
 _MOST_JUDGED = 30
 """Of one student's attempts at one question, those beyond this many are counted but not searched for mistakes."""
+_KEPT = "The key or the data changed after this was answered. It was right then, and keeps its mark."
+_NOW_RIGHT = "The key or the data changed after this was answered. It is right by the new key."
+_NEITHER = "The key or the data changed after this was answered. It is right by neither key."
+_UNKNOWN = "This was answered in an edition that is not on record, so it is judged by the present key alone."
 
 
 @dataclass(frozen=True)
@@ -41,27 +47,56 @@ class Result:
 
 def mark_hand_in(hand_in: HandIn, questions: list[Keyed], free_hints: bool) -> list[Result]:
     """A result for each question. Whatever the instructor should look into is added to the hand-in's notes."""
-    answers, results, elsewhere, changed = hand_in.answers, [], [], []
-    for question in questions:
-        variant = answers.variant(question.id, len(question.tasks)) if question.is_per_student else None
-        task, history = question.tasks[variant or 0], History.of(answers, question.id, variant)
-        unaided = history.before("solution") if free_hints else history.before("solution", "hint")
-        attempts = [event for event in unaided.events if event["type"] == "attempt"]
-        answer = attempts[-1]["answer"] if attempts else None
-        verdicts = [(own, _judged(task, own)) for own in [*history.attempts[:_MOST_JUDGED], answer]]
-        mistakes = {verdict.mistake: own for own, verdict in verdicts if verdict.is_attempt and not verdict.correct}
-        results.append(Result(task, history, answer, verdicts[-1][1], mistakes))
-        if attempts and attempts[-1].get("edition", task.edition) != task.edition:
-            changed.append(question.id)
-        if not history.attempts and any(
-            e["question"] == question.id and e["type"] == "attempt" for e in answers.events
-        ):
-            elsewhere.append(question.id)
-    if elsewhere:
+    answers = hand_in.answers
+    results = [_result(answers, question, free_hints) for question in questions]
+    attempted = {event["question"] for event in answers.events if event["type"] == "attempt"}
+    if elsewhere := [own.task.id for own in results if own.task.id in attempted and not own.history.attempts]:
         hand_in.notes.append(f"Answered {listed(elsewhere)} only in a variant that is not this name's, for no marks.")
-    if changed:
-        hand_in.notes.append(f"The wording or numbers of {listed(changed)} have changed since they were answered.")
+    if changed := [own.task.id for own in results if own.change]:
+        hand_in.notes.append(f"Answered {listed(changed)} in another edition than the present one.")
     return results
+
+
+def _result(answers: Answers, question: Keyed, free_hints: bool) -> Result:
+    entry, newest = question.entry, question.entry.newest
+
+    def variant_in(edition: Edition) -> int | None:
+        return answers.variant(entry.id, len(edition.variants)) if edition.per_student else None
+
+    def edition_of(attempt: Event) -> Edition | None:
+        return entry.edition(attempt.get("edition", newest.name))
+
+    def reworded(attempt: Event) -> Any:
+        given = edition_of(attempt)
+        return carried(
+            attempt["answer"], given and given.variant(variant_in(given)), newest.variant(variant_in(newest))
+        )
+
+    own = (event for event in answers.events if event["question"] == entry.id)
+    history = History(
+        tuple(e for e in own if e["type"] != "attempt" or e.get("variant") == variant_in(edition_of(e) or newest))
+    )
+    task = question.task(newest, variant_in(newest))
+    tried = [reworded(event) for event in history.events if event["type"] == "attempt"][:_MOST_JUDGED]
+    attempt = (history.before("solution") if free_hints else history.before("solution", "hint")).last_attempt
+    if task.judge is None:
+        attempt = history.last_attempt
+        return Result(task, history, attempt and attempt["answer"], BLANK, {})
+    answer = attempt and reworded(attempt)
+    verdict, change = _judged(task, answer), ""
+    mistakes = {v.mistake: a for a in [*tried, answer] if (v := _judged(task, a)).is_attempt and not v.correct}
+    if attempt and (given := edition_of(attempt)) is not newest:
+        if answer is None:
+            answer, verdict = attempt["answer"], WRONG
+        if given is None:
+            is_in_doubt = not verdict.correct and attempt.get("correct") is not False
+            change = _UNKNOWN if is_in_doubt else ""
+        elif not verdict.correct and _judged(question.task(given, variant_in(given)), attempt["answer"]).correct:
+            mistakes.pop(verdict.mistake, None)
+            verdict, change = RIGHT, _KEPT if given.corrected else ""
+        elif given.corrected:
+            change = _NOW_RIGHT if verdict.correct else _NEITHER
+    return Result(task, history, answer, verdict, mistakes, change)
 
 
 def _judged(task: Task, answer: Any) -> Verdict:

@@ -1,17 +1,15 @@
 """From a folder of answers files to sheets of marks and pages of feedback."""
 
-import re
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...base.errors import InputError
 from ...base.notes import counted, listed
-from ..copies.lessons import find_notebooks, lesson_folder, prepared
 from . import pages, written
 from .gradebook import class_csv, upload
 from .hand_ins import HandIn, collect
-from .keys import Keyed
+from .keys import Keyed, find_keys
 from .marked import Marked, marked
 from .matching import Matching, match
 from .outputs import FEEDBACK, OutFolder
@@ -90,7 +88,7 @@ class Marking:
 
     def _questions(self, hand_ins: list[HandIn]) -> Generator[str, None, list[Keyed]]:
         answered = {event["question"] for hand_in in hand_ins for event in hand_in.answers.events}
-        questions = yield from _find_keys(self.source, answered, self._remarks)
+        questions = yield from find_keys(self.source, answered, self._remarks)
         if not answered & {question.id for question in questions}:
             advice = f"The hand-ins answer {listed(sorted(answered)) or 'nothing'}. Give their notebook with --source."
             raise self._refusal(f"None of the answers has a key. {advice}")
@@ -129,32 +127,3 @@ def _roll_call(matching: Matching) -> Iterator[str]:
         yield f'unmatched "{hand_in.files[0]}" ({hand_in.answers.name[:100] or "no name"}): {reason}'
     if matching.unmatched:
         yield 'to do   Unmatched hand-ins are in no gradebook. Say whose each is with --match "FILE" ID.'
-
-
-def _find_keys(source: Path | None, answered: set[str], remarks: list[str]) -> Generator[str, None, list["Keyed"]]:
-    """Return the graded questions if there are any, or else all; of the course, those of lessons that were begun."""
-    from ..copies.graded import is_graded
-    from .keys import run_for_keys
-
-    notebooks = {path: prepared(path, solutions=True) for path in find_notebooks(source or lesson_folder())}
-    questions: list[Keyed] = []
-    has_graded = any(is_graded(cell) for notebook in notebooks.values() for cell in notebook.cells)
-    for path, notebook in notebooks.items():
-        cells = {
-            i: c for i, c in enumerate(notebook.cells) if c.cell_type == "code" and (is_graded(c) or not has_graded)
-        }
-        words = {word for cell in cells.values() for word in re.findall(r"[\w.-]+", cell.source)}
-        if not (cells if source else words & answered):
-            continue
-        yield f"running {path.name}"
-        try:
-            found = [question for question in run_for_keys(notebook, path.parent) if question.cell in cells]
-        except InputError as error:
-            remarks.append(f"{path.name} is left out of the marks. {error}")
-            continue
-        if repeated := sorted({question.id for question in found} & {question.id for question in questions}):
-            raise InputError(
-                f"{path.name} repeats the id {listed(repeated)}. Give --source one notebook, or change it."
-            )
-        questions += found
-    return questions

@@ -25,7 +25,13 @@ class NewerFormat(ValueError):
 
 def new_event(question: str, kind: str, **details: Any) -> Event:
     time = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    details |= {"rules": 2} if kind == "attempt" else {}
     return {"question": question, "type": kind, **details, "time": time, "id": secrets.token_hex(6)}
+
+
+def is_of_first_release(attempt: Event) -> bool:
+    """Release 0.1.0 judged some answers more loosely, and those that it saved keep their marks."""
+    return "rules" not in attempt
 
 
 def identity(name: str) -> str:

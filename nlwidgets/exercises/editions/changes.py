@@ -34,7 +34,7 @@ def carried(answer: Any, old: Definition | None, new: Definition) -> Any:
         return answer
     if isinstance(answer, list):
         chosen = [carried(part, old, new) for part in answer]
-        return None if None in chosen else chosen
+        return None if None in chosen else sorted(chosen) if chosen != answer else answer
     if (text := str(answer)) in options:
         return text
     earlier = old.options if old else []
@@ -64,13 +64,11 @@ def is_corrected(old: Edition, new: Edition) -> bool:
 
 
 def saved(attempt: Event, entry: Entry, shown: Edition, is_right: Any = None) -> Saved:
-    """`is_right` judges by the edition `shown`, and reveals a change where the attempt's edition is not on record."""
+    """`is_right` judges by the edition `shown`, which reveals even a change that is not on record."""
     given, variant = entry.edition(attempt.get("edition")), attempt.get("variant")
     original, was_right = attempt["answer"], attempt.get("correct") is True
-    if given is shown:
-        return Saved(original, was_right=was_right)
     answer = carried(original, given and given.variant(variant), shown.variant(variant))
-    changed = answer is None or bool(given and (given.corrected or shown.corrected))
+    changed = answer is None or bool(given and given is not shown and (given.corrected or shown.corrected))
     if is_right and not changed and was_right:
         changed = not is_right(answer)
     if not changed:
@@ -78,10 +76,14 @@ def saved(attempt: Event, entry: Entry, shown: Edition, is_right: Any = None) ->
         return Saved(answer, reworded if answer != original else "", was_right=was_right)
     if answer is None:
         what = f"The options have changed since you chose {_quoted(original)}."
+    elif given is shown:
+        what = "This question is checked more strictly than when you answered."
     else:
         what = "This question's key or data have changed since you answered."
     if was_right:
-        outcome = "Your answer was right then, and keeps its mark unless you answer again."
+        outcome = "Your answer was right then" + (
+            ", and keeps its mark unless you answer again." if given else ". Check it again."
+        )
     elif "correct" in attempt:
         outcome = "Try it again."
     else:

@@ -5,11 +5,16 @@ import json
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import repeat
 from numbers import Integral, Number
 from typing import Any, Self
 
 RECORDED = "recorded"
 """The kind of a graded question in a student's copy. Its arguments are those of `Task.public`."""
+WRITTEN = "WrittenQuestion"
+"""Its solution is the instructor's rubric, so students get it as they do a graded question."""
+NOISE = 1e-6
+"""The share by which an iterative fit may differ from machine to machine."""
 _WORDING = {"prompt", "hints", "solution", "reveal", "mistakes", "points", "unit", "left", "formulas", "shuffle"}
 
 
@@ -54,6 +59,9 @@ class Definition:
     def substance(self) -> dict[str, Any]:
         """What decides whether an answer is right: all but the wording and the order of the options."""
         kept = {name: value for name, value in self.arguments.items() if name not in _WORDING}
+        kept.pop("fingerprint", None)  # Data matter only as far as they move the key.
+        if self.options and isinstance(kept.get("answer"), list):
+            kept["answer"] = sorted(kept["answer"])
         return kept | {"kind": self.kind, "options": sorted(self.options)}
 
     @property
@@ -84,14 +92,13 @@ def plain(value: Any) -> Any:
     return list(map(plain, value)) if isinstance(value, Iterable) else str(value)
 
 
-def nearly_equal(first: Any, second: Any) -> bool:
-    """Equal but for the last digits, in which a fit differs from machine to machine."""
+def nearly_equal(first: Any, second: Any, share: float = NOISE) -> bool:
     if isinstance(first, dict) and isinstance(second, dict):
-        return first.keys() == second.keys() and all(nearly_equal(first[name], second[name]) for name in first)
+        return first.keys() == second.keys() and all(nearly_equal(first[name], second[name], share) for name in first)
     if isinstance(first, list) and isinstance(second, list):
-        return len(first) == len(second) and all(map(nearly_equal, first, second))
+        return len(first) == len(second) and all(map(nearly_equal, first, second, repeat(share)))
     if isinstance(first, float) and isinstance(second, float):
-        return math.isclose(first, second, rel_tol=1e-9)
+        return math.isclose(first, second, rel_tol=share)
     return bool(first == second)
 
 

@@ -1,13 +1,12 @@
-"""Graded questions as a student's copy builds them: they record answers, and hold no key."""
+"""Graded questions as the student copies of release 0.1.0 build them."""
 
 from typing import Any
 
 from ..card import Card
-from ..judging.values import Probe
-from .code import ValueQuestion
+from ..editions.definition import RECORDED, Definition
+from .ask import build
 from .per_student import Variants
 from .question import Question
-from .task import Task
 
 
 def record_only(
@@ -26,7 +25,6 @@ def record_only(
     """
 
     def make(variant: int) -> Question:
-        task = Task(**variants[variant])
-        return ValueQuestion(task, value, Probe(at, data, y)) if task.form == "code" else Question(task)
+        return build(Definition(RECORDED, variants[variant]), value, at=at, data=data, y=y)
 
     return Variants(make, len(variants)) if per_student else make(0)
