@@ -9,6 +9,8 @@ from .questions.recorded import record_only as record_only
 from .questions.short import ChoiceQuestion as ChoiceQuestion
 from .questions.short import NumberQuestion as NumberQuestion
 from .questions.short import PredictQuestion as PredictQuestion
+from .questions.short import SelectAllQuestion as SelectAllQuestion
+from .questions.short import WrittenQuestion as WrittenQuestion
 from .questions.spline import BasisTableQuestion as BasisTableQuestion
 from .questions.spline import DifferenceQuestion as DifferenceQuestion
 from .questions.spline import DrawingQuestion as DrawingQuestion

@@ -15,7 +15,7 @@ from .code import CodeQuestion, Measured, ValueQuestion
 from .equation import EquationQuestion
 from .per_student import Variants
 from .question import Question
-from .short import ChoiceQuestion, NumberQuestion, PredictQuestion
+from .short import ChoiceQuestion, NumberQuestion, PredictQuestion, SelectAllQuestion, WrittenQuestion
 from .spline import BasisTableQuestion, DifferenceQuestion, DrawingQuestion
 from .task import Task
 
@@ -28,6 +28,8 @@ _KINDS: dict[str, Any] = {
     "EquationQuestion": EquationQuestion,
     "NumberQuestion": NumberQuestion,
     "PredictQuestion": PredictQuestion,
+    "SelectAllQuestion": SelectAllQuestion,
+    "WrittenQuestion": WrittenQuestion,
 }
 
 
