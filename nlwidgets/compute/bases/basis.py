@@ -8,6 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ...base.arrays import Floats, Points
+from .penalty import Smoothness
 from .symbols import Label, Level
 
 Textbook: TypeAlias = tuple[list[Label], Floats]
@@ -20,8 +21,6 @@ class Basis(ABC):
     title: str
     predictors: tuple[str, ...]
     notes: tuple[str, ...] = ()
-    is_thinned = False
-    """Whether this is a smooth with fewer knots than it could use."""
 
     @property
     @abstractmethod
@@ -54,26 +53,8 @@ class Basis(ABC):
         """The values of `x` at which the columns may be discontinuous."""
         return ()
 
-    def penalty(self) -> "Penalty | None":
+    def penalty(self) -> Smoothness | None:
         return None
-
-
-@dataclass(frozen=True, eq=False)
-class Penalty:
-    """With coefficients `straight @ a + curves @ b`, the roughness of a term is the squared length of b.
-
-    Its weight is `lam`, or the one that gives `df`, or else the best by `criterion`.
-    """
-
-    straight: Floats
-    curves: Floats
-    df: float | None
-    lam: float | None
-    criterion: str
-
-    @property
-    def is_chosen(self) -> bool:
-        return self.df is None and self.lam is None
 
 
 @dataclass(eq=False)
@@ -136,39 +117,6 @@ class Product(Basis):
 
     def jumps(self, x: str) -> tuple[float, ...]:
         return self.left.jumps(x) + self.right.jumps(x)
-
-
-@dataclass(eq=False)
-class WithinGroup(Basis):
-    """A smooth that one level of a factor has to itself."""
-
-    smooth: Basis
-    level: Level
-
-    def __post_init__(self) -> None:
-        self.title = f"{self.smooth.title}:{self.level.x}={self.level.level}"
-        self.predictors = (*self.smooth.predictors, self.level.x)
-        self.is_thinned = self.smooth.is_thinned
-
-    @property
-    def width(self) -> int:
-        return self.smooth.width
-
-    def columns(self, points: Points) -> Floats:
-        return self.smooth.columns(points) * self.level.at(points[self.level.x])[:, None]
-
-    def _differentiate(self, points: Points, x: str, order: int) -> Floats:
-        return self.smooth.derivatives(points, x, order) * self.level.at(points[self.level.x])[:, None]
-
-    def textbook(self) -> Textbook:
-        labels, matrix = self.smooth.textbook()
-        return [(*label, self.level) for label in labels], matrix
-
-    def polynomial_form(self, x: str) -> tuple[tuple[float, ...], int]:
-        return self.smooth.polynomial_form(x)
-
-    def penalty(self) -> Penalty | None:
-        return self.smooth.penalty()
 
 
 def _row_products(left: Floats, right: Floats) -> Floats:

@@ -10,10 +10,10 @@ from math import factorial
 
 import numpy as np
 from numpy.polynomial import legendre
-from scipy.sparse import csr_array
 
 from ...base.arrays import Floats, Integers, Points
 from .basis import Basis, Textbook
+from .local_columns import LocalColumns, sparse_rows
 from .symbols import Between, Label, NaturalCubic, Power, Symbol, Truncated
 
 _FEW_POINTS = 1_500
@@ -61,7 +61,7 @@ class Pieces:
     @cached_property
     def width(self) -> int:
         """The number of functions after the first."""
-        return int(self.active[-1].max())
+        return int(self.active.max())
 
     def locate(self, x: Floats) -> Integers:
         """The piece that holds each x. A point on a knot belongs to the piece on its right."""
@@ -86,17 +86,23 @@ class Pieces:
 
     def at(self, x: Floats, piece: Integers | None = None, order: int = 0) -> Floats:
         """Points × functions, or their `order`-th derivatives, from the given pieces if not each point's own."""
-        pieces, size, few = self.series.shape
-        if pieces == 1:
+        if len(self.series) == 1:
             return (self.series[0, :, 1:].T @ self.local(x, 0, order)).T
         piece = self.locate(x) if piece is None else piece
+        return self._spread(self._active_values(x, piece, order), piece)
+
+    def local_columns(self, x: Floats, order: int = 0) -> LocalColumns:
+        """As `at`, with function 0 and without the zeros."""
+        piece = self.locate(x)
+        return LocalColumns(self._active_values(x, piece, order), piece, self.active, self.width + 1)
+
+    def _active_values(self, x: Floats, piece: Integers, order: int) -> Floats:
+        pieces, size, few = self.series.shape
         local = self.local(x, piece, order)
         if len(x) < _FEW_POINTS:
-            return self._spread(np.einsum("kn,nkf->nf", local, self.series.take(piece, axis=0)), piece)
+            return np.einsum("kn,nkf->nf", local, self.series.take(piece, axis=0), order="C")
         places = np.arange(pieces * size, dtype=np.int32).reshape(pieces, size).take(piece, axis=0)
-        starts = np.arange(0, places.size + 1, size, dtype=np.int32)
-        banded = csr_array((local.T.ravel(), places.ravel(), starts), shape=(len(x), pieces * size))
-        return self._spread(banded @ self.series.reshape(-1, few), piece)
+        return sparse_rows(local.T, places, pieces * size) @ self.series.reshape(-1, few)
 
     def taylor(self, x: Floats, piece: Integers) -> Floats:
         """Taylor coefficients of the given pieces about the points: points × power × functions."""
@@ -133,6 +139,9 @@ class PiecewiseBasis(Basis):
 
     def columns(self, points: Points) -> Floats:
         return self.pieces.at(points[self.x])
+
+    def local_columns(self, points: Points) -> LocalColumns:
+        return self.pieces.local_columns(points[self.x])
 
     def _differentiate(self, points: Points, x: str, order: int) -> Floats:
         return self.pieces.at(points[x], order=order)

@@ -1,20 +1,23 @@
 """The design matrix, and its reduction to a small triangle that holds all that least squares needs."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import lapack
 
-from ...base.arrays import Floats, Points
+from ...base.arrays import Floats, Integers, Points
 from ...base.limits import check_size
 from ..bases.basis import Basis
-from ..bases.piecewise import Pieces, PiecewiseBasis
+from ..bases.local_columns import LocalColumns, dense
+from ..bases.piecewise import PiecewiseBasis
+from ..bases.smooth import Smooth
 
 # Cross-products square the condition number. Up to this one they keep ten digits; past it we use QR.
 _SAFE_CONDITION = 1e3
-_BLOCK_CELLS = 60_000
+_CELLS_IN_CACHE = 60_000
+_CELLS_AT_ONCE = 2_000_000
+_WIDEST_DENSE_SPLINE = 12
 RANK_TOLERANCE = 1e-11
 
 
@@ -46,21 +49,68 @@ def upper_factor(matrix: Floats) -> Floats:
     return factor
 
 
-class Design(ABC):
-    """The intercept and the bases' columns at the training rows."""
+def row_blocks(rows: int, width: int, cells: int = _CELLS_AT_ONCE) -> Iterator[slice]:
+    step = max(cells // width, 2 * width)
+    return (slice(start, start + step) for start in range(0, rows, step))
 
-    n: int
-    width: int
 
-    @abstractmethod
-    def times(self, coefficients: Floats) -> Floats: ...
+class Design:
+    """The intercept and the bases' columns at the training rows.
 
-    @abstractmethod
-    def rows(self, block: slice) -> Floats: ...
+    Splines with many knots are held as `local` columns, each with its place in the design; the rest fill `matrix`.
+    A place that is one short leaves out a spline's first function, which the intercept supplies.
+    """
 
-    @abstractmethod
+    def __init__(self, matrix: Floats, local: Sequence[tuple[slice, LocalColumns]] = ()) -> None:
+        self.matrix, self.local, self.n = matrix, local, len(matrix)
+        self.width = matrix.shape[1] + sum(place.stop - place.start for place, _ in local)
+        self._is_dense = np.ones(self.width, dtype=bool)
+        for place, _ in local:
+            self._is_dense[place] = False
+
+    def times(self, coefficients: Floats) -> Floats:
+        result = self.matrix @ coefficients[self._is_dense]
+        for place, columns in self.local:
+            result += columns.combined(coefficients[place])
+        return result
+
+    def rows(self, which: slice | Integers) -> Floats:
+        if not self.local:
+            return self.matrix[which]
+        rows = np.empty((len(part := self.matrix[which]), self.width))
+        rows[:, self._is_dense] = part
+        for place, columns in self.local:
+            rows[:, place] = columns.matrix[which].toarray()[:, _kept(place)]
+        return rows
+
     def cross_products(self, y: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
         """X'WX and X'Wy."""
+        own, own_moments = self._dense_products(y, weights)
+        if not self.local:
+            return own, own_moments
+        gram, moments = np.empty((self.width, self.width)), np.empty(self.width)
+        gram[np.ix_(self._is_dense, self._is_dense)], moments[self._is_dense] = own, own_moments
+        for index, (place, columns) in enumerate(self.local):
+            weighted, kept = columns.weighted(weights), _kept(place)
+            as_matrix = columns.with_values(weighted).T
+            moments[place] = (as_matrix @ y)[kept]
+            gram[place, self._is_dense] = (as_matrix @ self.matrix)[kept]
+            gram[place, place] = dense(columns.own_products(weighted), columns.count)[kept, kept]
+            for other_place, other in self.local[index + 1 :]:
+                gram[place, other_place] = columns.products(weighted, other)[kept, _kept(other_place)]
+            gram[:, place] = gram[place].T
+        return gram, moments
+
+    def _dense_products(self, y: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
+        if weights is None:
+            return self.matrix.T @ self.matrix, y @ self.matrix
+        size = self.matrix.shape[1]
+        gram, moments = np.zeros((size, size)), np.zeros(size)
+        for block in row_blocks(self.n, size, _CELLS_IN_CACHE):
+            weighted = self.matrix[block].T * weights[block]
+            gram += weighted @ self.matrix[block]
+            moments += weighted @ y[block]
+        return gram, moments
 
     def reduce(self, y: Floats, weights: Floats | None = None) -> Triangle:
         gram, moments = self.cross_products(y, weights)
@@ -72,9 +122,7 @@ class Design(ABC):
                 total = y @ (y if weights is None else y * weights)
                 return Triangle(factor, target, max(total - target @ target, 0.0), inverse)
         whole = np.empty((0, self.width + 1))
-        step = max(_BLOCK_CELLS // self.width, 8 * self.width)
-        for start in range(0, self.n, step):
-            block = slice(start, start + step)
+        for block in row_blocks(self.n, self.width, _CELLS_IN_CACHE):
             rows = np.column_stack([self.rows(block), y[block]])
             if weights is not None:
                 rows *= np.sqrt(weights[block])[:, None]
@@ -82,67 +130,20 @@ class Design(ABC):
         return Triangle(whole[:-1, :-1], whole[:-1, -1], whole[-1, -1] ** 2)
 
 
-class DenseDesign(Design):
-    def __init__(self, matrix: Floats) -> None:
-        self.matrix = matrix
-        self.n, self.width = matrix.shape
-
-    def times(self, coefficients: Floats) -> Floats:
-        return self.matrix @ coefficients
-
-    def rows(self, block: slice) -> Floats:
-        return self.matrix[block]
-
-    def cross_products(self, y: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
-        weighted = self.matrix.T if weights is None else self.matrix.T * weights
-        return weighted @ self.matrix, weighted @ y
+def _kept(place: slice) -> slice:
+    """The functions that have a column: the last ones, as many as the place holds."""
+    return slice(place.start - place.stop, None)
 
 
-class BandedDesign(Design):
-    """One spline. A row touches only its own piece, so the cost does not grow with the knots."""
-
-    def __init__(self, pieces: Pieces, x: Floats) -> None:
-        self.pieces, self.x, self.n, self.width = pieces, x, len(x), pieces.width + 1
-        piece = pieces.locate(x)
-        self.order = np.argsort(piece.astype(np.int16), kind="stable")
-        piece = piece.take(self.order)
-        self.local = pieces.local(x.take(self.order), piece)
-        bounds = np.searchsorted(piece, np.arange(len(pieces.series) + 1)).tolist()
-        self.runs = list(map(slice, bounds, bounds[1:]))
-
-    def times(self, coefficients: Floats) -> Floats:
-        weights = coefficients + coefficients[0]  # The intercept is the sum of all the functions.
-        weights[0] = coefficients[0]
-        curves = (self.pieces.series @ weights[self.pieces.active, None])[:, :, 0]
-        result = np.empty(self.n)
-        parts = [curve @ self.local[:, run] for curve, run in zip(curves, self.runs, strict=True)]
-        result[self.order] = np.concatenate(parts)
-        return result
-
-    def rows(self, block: slice) -> Floats:
-        return np.insert(self.pieces.at(self.x[block]), 0, 1, axis=1)
-
-    def cross_products(self, y: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
-        right = np.vstack([self.local, y.take(self.order)])
-        if weights is not None:
-            right *= weights.take(self.order)
-        series, active, width = self.pieces.series, self.pieces.active, self.width
-        sums = series.swapaxes(1, 2) @ np.array([self.local[:, run] @ right[:, run].T for run in self.runs])
-        cells = active[:, :, None] * width + active[:, None]
-        gram = np.bincount(cells.ravel(), (sums[:, :, :-1] @ series).ravel()).reshape(width, width)
-        moments = np.bincount(active.ravel(), sums[:, :, -1].ravel())
-        gram[0], moments[0] = gram.sum(axis=0), moments.sum()
-        gram[:, 0] = gram.sum(axis=1)
-        return gram, moments
-
-
-def design_matrix(bases: Sequence[Basis], points: Points, x: str = "", order: int = 0) -> Floats:
+def design_matrix(bases: Sequence[Basis], points: Points, x: str = "", order: int = 0, layout: str = "F") -> Floats:
     """The intercept and every basis at the points, or their derivatives in `x`."""
-    rows = len(next(iter(points.values())))
-    matrix = np.empty((rows, 1 + sum(basis.width for basis in bases)), order="F")
+    rows, width = len(next(iter(points.values()))), 1 + sum(basis.width for basis in bases)
+    matrix = np.empty((rows, width), order="F" if layout == "F" else "C")
     matrix[:, 0] = order == 0
-    for basis, place in zip(bases, places(bases), strict=True):
-        matrix[:, place] = basis.derivatives(points, x, order)
+    for block in row_blocks(rows, width):
+        some = {name: values[block] for name, values in points.items()}
+        for basis, place in zip(bases, places(bases), strict=True):
+            matrix[block, place] = basis.derivatives(some, x, order)
     return matrix
 
 
@@ -156,9 +157,18 @@ def places(bases: Sequence[Basis]) -> list[slice]:
 
 
 def build_design(bases: Sequence[Basis], points: Points) -> Design:
-    rows = len(next(iter(points.values())))
-    if len(bases) == 1 and isinstance(only := bases[0], PiecewiseBasis) and len(only.pieces.series) > 1:
-        check_size(0, only.width + 1)
-        return BandedDesign(only.pieces, points[only.x])
-    check_size(rows, 1 + sum(basis.width for basis in bases))
-    return DenseDesign(design_matrix(bases, points))
+    local: list[tuple[slice, Smooth | PiecewiseBasis]] = []
+    others = []
+    for basis, place in zip(bases, places(bases), strict=True):
+        if isinstance(basis, Smooth) or (isinstance(basis, PiecewiseBasis) and _has_many_pieces(basis)):
+            local.append((place, basis))
+        else:
+            others.append(basis)
+    check_size(0, 1 + sum(basis.width for basis in bases))
+    check_size(len(next(iter(points.values()))), 1 + sum(basis.width for basis in others) + 6 * len(local))
+    matrix = design_matrix(others, points, layout="C" if local else "F")  # Sparse products read a row at a time.
+    return Design(matrix, [(place, basis.local_columns(points)) for place, basis in local])
+
+
+def _has_many_pieces(basis: PiecewiseBasis) -> bool:
+    return basis.width > _WIDEST_DENSE_SPLINE and len(basis.pieces.series) > 1

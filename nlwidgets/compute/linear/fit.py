@@ -17,11 +17,12 @@ from ...base.notes import counted, listed
 from ..bands import FULL_LEVERAGE, BandedFit
 from ..bases.basis import Basis
 from ..bases.piecewise import PiecewiseBasis
+from ..bases.smooth import Curve
 from ..bases.symbols import evaluate_labels, write_label
 from ..family import Family
 from ..model import Model
 from ..sample import Sample
-from .design import DenseDesign, build_design, design_matrix, places
+from .design import design_matrix, places
 from .engine import Solution, solve
 from .report import check_fittable, format_table, format_tests, notes_on
 from .sandwich import robust_root
@@ -41,9 +42,8 @@ class LinearFit(BandedFit):
 
     @classmethod
     def of(cls, model: Model[Any], sample: Sample, bases: Sequence[Basis], **details: Any) -> Self:
-        penalties = [(place, own) for b, place in zip(bases, places(bases), strict=True) if (own := b.penalty())]
         check_fittable(model, sample, 1 + sum(1 if basis.penalty() else basis.width for basis in bases))
-        solution = solve(build_design(bases, sample.points), sample, penalties)
+        solution = solve(bases, sample)
         fit = cls(model, sample, (), tuple(bases), solution, **details)
         notes = [*sample.notes, *(note for basis in bases for note in basis.notes), *notes_on(solution, sample)]
         if sample.errors == "model":
@@ -81,7 +81,7 @@ class LinearFit(BandedFit):
         if self.sample.offset is None and not self.family.figures():
             return super().null_deviance
         held = replace(self.sample, family=self.family.held())
-        return solve(DenseDesign(np.ones((self.n, 1))), held, ()).deviance
+        return solve((), held).deviance
 
     @cached_property
     def working(self) -> tuple[Floats, Floats]:
@@ -155,7 +155,7 @@ class LinearFit(BandedFit):
     @property
     def knots(self) -> tuple[float, ...]:
         """The interior knots in use, term after term."""
-        return tuple(knot for basis in self.bases if isinstance(basis, PiecewiseBasis) for knot in basis.knots)
+        return tuple(knot for basis in self.bases if isinstance(basis, PiecewiseBasis | Curve) for knot in basis.knots)
 
     @property
     def smooths(self) -> pd.DataFrame:

@@ -158,10 +158,10 @@ class MARS(Model[MarsFit]):
             gcv = stage.rss / sample.n / (1 - cost / sample.n) ** 2 if cost < sample.n else np.inf
             terms, changes = tuple(labels[i] for i in stage.kept[1:]), tuple(labels[i] for i in changed)
             steps.append(MarsStep(phase, terms, changes, stage.rss, gcv))
-        # Of models that fit equally well but for rounding, take the smallest.
-        pruning = range(len(search.stages) - 1, len(steps))
-        good_enough = min(steps[i].gcv for i in pruning) + 1e-13 * steps[0].gcv
-        chosen = max(i for i in pruning if steps[i].gcv <= good_enough)
+        # Pruning is greedy too, so a forward step may be best. Of models that fit equally well, take the smallest.
+        good_enough = min(step.gcv for step in steps) + 1e-13 * steps[0].gcv
+        good = [i for i, step in enumerate(steps) if step.gcv <= good_enough]
+        chosen = min(reversed(good), key=lambda i: len(steps[i].terms))
         basis = _Hinges(list(steps[chosen].terms), ranges)
         basis.notes = notes
         return MarsFit.of(self, sample, [basis], steps=tuple(steps), chosen=chosen)

@@ -17,7 +17,7 @@ from ..bases.symbols import Label, Symbol
 from ..columns import Column
 from ..model import freeze_subclass
 from .knots import value_range
-from .term import KnotBudget, Term
+from .term import Term
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,7 +49,7 @@ class CustomBasis(Term):
         from `x`: then a prediction does not depend on the rows beside it.
         """
 
-    def learn(self, column: Column, budget: KnotBudget) -> Basis:
+    def learn(self, column: Column) -> Basis:
         return _Learned(self, column.numbers())
 
 

@@ -15,11 +15,11 @@ from ..bases.bsplines import polynomial_pieces
 from ..bases.piecewise import PiecewiseBasis
 from ..bases.symbols import Label, Level, Power, Symbol
 from ..columns import Column
-from ..linear.design import DenseDesign
+from ..linear.design import Design
 from ..model import Trained
 from ..sample import Sample
 from .knots import value_range
-from .term import ALONE, KnotBudget, Term
+from .term import Term
 
 
 def powers(x: str, degree: int) -> list[Symbol]:
@@ -44,7 +44,7 @@ class Polynomial(Term):
     def has_fixed_span(self) -> bool:
         return True
 
-    def learn(self, column: Column, budget: KnotBudget = ALONE) -> PiecewiseBasis:
+    def learn(self, column: Column) -> PiecewiseBasis:
         x = column.numbers()
         pieces = polynomial_pieces(*value_range(self.x, x), self.degree)
         self._require_distinct(x, self.degree + 1)
@@ -77,7 +77,7 @@ def _nested_predictions(models: Sequence[Polynomial], train: Sample, points: Poi
     top = max(models, key=lambda model: model.degree)
     column = train.columns[top.x]
     pieces, centre = top.learn(column).pieces, train.y.mean()
-    triangle = DenseDesign(pieces.local(column.values, 0).T).reduce(train.y - centre)
+    triangle = Design(pieces.local(column.values, 0).T).reduce(train.y - centre)
     if (inverse := triangle.full_rank_inverse()) is None:
         return None
     coefficients = np.cumsum(inverse * triangle.target, axis=1).T[[model.degree for model in models]]
@@ -92,7 +92,7 @@ class Linear(Term):
     def has_fixed_span(self) -> bool:
         return True
 
-    def learn(self, column: Column, budget: KnotBudget) -> Basis:
+    def learn(self, column: Column) -> Basis:
         return Polynomial(self.x, 1).learn(column)
 
     def textbook_labels(self, column: Column) -> list[Label]:
@@ -118,7 +118,7 @@ class Factor(Term):
     def has_fixed_span(self) -> bool:
         return True
 
-    def learn(self, column: Column, budget: KnotBudget = ALONE) -> Indicators:
+    def learn(self, column: Column) -> Indicators:
         codes = column.levels()
         if len(codes) > MAX_LEVELS:
             raise InputError(

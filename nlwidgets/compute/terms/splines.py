@@ -18,7 +18,7 @@ from ..bases.symbols import Between, Label, NaturalCubic, Power, Symbol, Truncat
 from ..columns import Column
 from .knots import quantile_knots, read_knots, tidy_knots, value_range
 from .simple import powers
-from .term import KnotBudget, Term
+from .term import Term
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,7 +59,7 @@ class _Knotted(Term):
         truncated = [Truncated(self.x, knot, power) for knot in knots for power in range(jump, degree + 1)]
         return [*powers(self.x, degree), *truncated]
 
-    def learn(self, column: Column, budget: KnotBudget) -> PiecewiseBasis:
+    def learn(self, column: Column) -> PiecewiseBasis:
         pieces, kept, notes = self._pieces(column)
         symbols = self._symbols(kept)
         self._require_distinct(column.values, len(symbols) + 1)
@@ -194,7 +194,7 @@ class NaturalSpline(_Knotted):
         kept, notes = tidy_knots(self.x, wanted, low, high)
         return [low, *kept, high], notes
 
-    def learn(self, column: Column, budget: KnotBudget) -> PiecewiseBasis:
+    def learn(self, column: Column) -> PiecewiseBasis:
         x = column.numbers()
         value_range(self.x, x)
         edges, notes = self._all_knots(column)

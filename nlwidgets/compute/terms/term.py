@@ -3,38 +3,31 @@
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import Any, NamedTuple, Self
+from functools import partial, reduce
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import ThreadpoolController
 
 from ...base.arrays import Floats, Integers
 from ...base.errors import InputError
-from ...base.limits import MAX_COLUMNS, column_name
-from ..bases.basis import Basis, Indicators, Product, WithinGroup
+from ...base.limits import column_name, one_of
+from ..bases.basis import Basis, Indicators, Product
 from ..bases.symbols import Label, evaluate_labels
-from ..columns import Column, find_column, read_column
+from ..columns import Column, as_index, find_column, read_column
 from ..linear.fit import LinearFit
 from ..model import Model
 from ..sample import Sample
-
-
-class KnotBudget(NamedTuple):
-    """A smoothing spline has a knot at every x up to `exact_up_to` distinct values, and beyond that `knots`."""
-
-    exact_up_to: int
-    knots: int
-
-
-ALONE, _IN_COMPANY = KnotBudget(250, 60), KnotBudget(50, 20)
-_MOST_KNOTS = 240
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+from .refinement import (
+    IN_COMPANY,
+    LONE_CURVE,
+    Allowance,
+    CurvePlan,
+    KnotChoice,
+    Plan,
+    SurfacePlan,
+    fit_with_enough_knots,
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -72,26 +65,16 @@ class Additive(Model[LinearFit]):
     def _fit(self, sample: Sample) -> LinearFit:
         # As in R, main effects come before interactions, and a block named twice counts once.
         blocks = sorted({frozenset(block): block for block in self.blocks()}.values(), key=len)
-        grouped = {term for block in blocks if len(block) > 1 for term in block if term.is_smooth}
+        # A curve for each group takes the place of the common one.
+        grouped = {
+            term for block in blocks if any(term.is_factor for term in block) for term in block if term.is_smooth
+        }
         blocks = [block for block in blocks if len(block) > 1 or block[0] not in grouped]
         if not any(term.is_smooth for block in blocks for term in block):
-            return LinearFit.of(self, sample, [basis for block in blocks for basis in _learn(block, sample, ALONE)])
-        # numpy and scipy each bring a pool of BLAS threads. Taking turns on small matrices, they stall each other.
-        with _blas().limit(limits=1):
-            return self._fit_smooths(blocks, sample)
-
-    def _fit_smooths(self, blocks: list[tuple["Term", ...]], sample: Sample) -> LinearFit:
-        """A smooth starts with few knots, and gets more if the data choose a curve that needs them."""
-        budget = ALONE if len(blocks) == 1 and sample.family.is_least_squares else _IN_COMPANY
-        while True:
-            bases = [basis for block in blocks for basis in _learn(block, sample, budget)]
-            fit = LinearFit.of(self, sample, bases)
-            smooths = zip((basis for basis in bases if basis.penalty()), fit.solution.smooth_df, strict=True)
-            is_cramped = any(basis.is_thinned and df > 0.5 * basis.width for basis, df in smooths)
-            has_room = budget.knots < _MOST_KNOTS and 2.5 * sum(basis.width for basis in bases) < MAX_COLUMNS
-            if not is_cramped or not has_room or fit.solution.separated:
-                return fit
-            budget = budget._replace(knots=2 * budget.knots)
+            return LinearFit.of(self, sample, [_product(block, sample) for block in blocks])
+        allowance = LONE_CURVE if len(blocks) == 1 and sample.family.is_least_squares else IN_COMPANY
+        parts = [part for block in blocks for part in _parts(block, sample, allowance)]
+        return fit_with_enough_knots(parts, partial(LinearFit.of, self, sample))
 
     @classmethod
     def held_out_outcomes(
@@ -134,31 +117,42 @@ class Term(Additive):
         return False
 
     @abstractmethod
-    def learn(self, column: Column, budget: KnotBudget) -> Basis:
-        """The basis for these training values. Only a smoothing spline heeds the `budget`."""
+    def learn(self, column: Column) -> Basis:
+        """The basis for these training values."""
+
+    def knot_choice(self, column: Column) -> KnotChoice:
+        """For a term that `is_smooth`, where its knots may go."""
+        raise NotImplementedError
 
     def blocks(self) -> list[tuple["Term", ...]]:
         return [(self,)]
 
     def textbook_labels(self, column: Column) -> list[Label]:
-        return [label for label in self.learn(column, ALONE).textbook()[0] if label]
+        return [label for label in self.learn(column).textbook()[0] if label]
 
-    def table(self, x: Any) -> pd.DataFrame:
+    def bspline_columns(self, column: Column, at: Floats) -> Floats:
+        raise InputError(f"basis='bspline' needs a term with knots, and {self.label} has none. Leave it out.")
+
+    def table(self, x: Any, basis: str = "textbook") -> pd.DataFrame:
         """The textbook's basis at the values `x`, or at a table's own, in columns b1, b2, …
+
+        `basis="bspline"` gives the matrix of R's `bs` or `ns`.
 
         >>> nl.Spline("x", knots=[35], degree=1).table([25, 37]).to_numpy().tolist()
         [[25.0, 0.0], [37.0, 2.0]]
         """
+        one_of("basis", basis, ("textbook", "bspline"))
         x = find_column(x, self.x) if isinstance(x, pd.DataFrame | Mapping) else x
         column = read_column(self.x, x)
         if np.isinf(column.values).any():
             raise InputError("x has an infinite value. Give finite numbers.")
-        labels = self.textbook_labels(column.take(np.flatnonzero(~np.isnan(column.values))))
-        return pd.DataFrame(
-            evaluate_labels(labels, {self.x: column.values}),
-            columns=[f"b{number}" for number in range(1, len(labels) + 1)],
-            index=pd.Index(np.atleast_1d(x), name=self.x),
-        )
+        known = column.take(np.flatnonzero(~np.isnan(column.values)))
+        if basis == "bspline":
+            values = self.bspline_columns(known, column.values)
+            values[np.isnan(column.values)] = np.nan
+        else:
+            values = evaluate_labels(self.textbook_labels(known), {self.x: column.values})
+        return pd.DataFrame(values, as_index(self.x, x), [f"b{number + 1}" for number in range(values.shape[1])])
 
 
 @dataclass(frozen=True, repr=False)
@@ -200,22 +194,31 @@ def _summands(model: Any) -> tuple[Additive, ...]:
     return model.terms if isinstance(model, Sum) else (model,)
 
 
-def _learn(block: tuple[Term, ...], sample: Sample, budget: KnotBudget) -> list[Basis]:
-    smooths = [term for term in block if term.is_smooth]
-    if len(block) == 1 or not smooths:
-        product, *rest = (term.learn(sample.columns[term.x], budget) for term in block)
-        for basis in rest:
-            product = Product(product, basis)
-        return [product]
-    smooth, (other, *more) = smooths[0], [term for term in block if term is not smooths[0]]
-    groups = other.learn(sample.columns[other.x], budget)
-    if more or not isinstance(groups, Indicators):
-        raise InputError(f"{smooth.label} can be multiplied by one Factor only. Use NaturalSpline for other products.")
-    bases: list[Basis] = []
+def _product(block: tuple[Term, ...], sample: Sample) -> Basis:
+    return reduce(Product, (term.learn(sample.columns[term.x]) for term in block))
+
+
+def _parts(block: tuple[Term, ...], sample: Sample, allowance: Allowance) -> list[Basis | Plan]:
+    """A block's basis, or the plans for its smooths."""
+    term, *others = sorted(block, key=lambda term: not term.is_smooth)
+    if not term.is_smooth:
+        return [_product(block, sample)]
+    column = sample.columns[term.x]
+    if not others:
+        return [CurvePlan(term.knot_choice(column), allowance)]
+    other, other_column = others[0], sample.columns[others[0].x]
+    if len(others) == 1 and other.is_smooth and other.x != term.x:
+        return [SurfacePlan(term.knot_choice(column), other.knot_choice(other_column), sample.points)]
+    if len(others) > 1 or not isinstance(groups := other.learn(other_column), Indicators):
+        raise InputError(
+            f"{term.label} can be multiplied by one Factor, or by one SmoothingSpline of another predictor. Use "
+            "NaturalSpline for other products."
+        )
+    plans: list[Basis | Plan] = []
     for level in groups.levels:
-        rows = np.flatnonzero(sample.columns[other.x].values == level.code)
         try:
-            bases.append(WithinGroup(smooth.learn(sample.columns[smooth.x].take(rows), budget), level))
+            choice = term.knot_choice(column.take(np.flatnonzero(other_column.values == level.code)))
         except InputError as error:
             raise InputError(f"Where {other.x} is {level.level!r}: {error}") from None
-    return bases
+        plans.append(CurvePlan(choice, allowance, level))
+    return plans

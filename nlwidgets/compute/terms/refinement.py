@@ -1,0 +1,241 @@
+"""Give each smooth the knots that it needs.
+
+A smoothing spline has a knot at every x, but a few knots for each df give the same curve. So a fit starts with few.
+Then each smooth's partial residuals are smoothed again on the most knots allowed, which shows any signal that the few
+could not, and a smooth that proves to need more knots gets them.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from ...base.arrays import Floats, Integers, Points
+from ...base.limits import MAX_COLUMNS
+from ..bases.basis import Basis
+from ..bases.penalty import Smoothness
+from ..bases.smooth import Curve, Cycle, Smooth, Surface, WithinGroup
+from ..bases.symbols import Level
+from ..linear.banded import BandedSolver
+from ..linear.criteria import LEAST_RESIDUAL_DF
+from ..linear.design import places
+from ..linear.engine import scale_of
+from ..linear.fit import LinearFit
+
+_MARGIN_KNOTS, _MARGIN_GROWTH = 8, 1.6
+# In standard errors, how alike neighbouring residuals must be to try a finer surface, and to call for a note.
+_SUSPICIOUS, _PLAIN = 3, 5
+_FINEST_CELLS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class KnotChoice:
+    """The `sites` where a smooth could have knots. Those of a cycle end with the first, one period later."""
+
+    x: str
+    sites: Floats
+    smoothness: Smoothness
+    is_cyclic: bool
+
+    def curve(self, count: int) -> Curve:
+        return (Cycle if self.is_cyclic else Curve)(self.x, self._spread(count), self.smoothness)
+
+    def _spread(self, count: int) -> Floats:
+        """Halfway between even spacing and quantiles, so that sparse tails keep their knots."""
+        if count >= len(self.sites):
+            return self.sites
+        steps = np.sqrt(np.diff(self.sites))
+        for _ in range(20):  # No gap can use more than one knot, however wide it is.
+            if steps.max() <= 1.01 * (share := steps.sum() / (count - 1)):
+                break
+            steps = np.minimum(steps, share)
+        position = np.r_[0, np.cumsum(steps)]
+        ranks = np.interp(np.linspace(0, position[-1], count), position, np.arange(len(self.sites)))
+        return self.sites[np.unique(np.floor(ranks + 0.501).astype(int))]
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """A knot at every x up to `exact_up_to` distinct values; beyond that `fewest`, or `per_df` for each df."""
+
+    exact_up_to: int
+    fewest: int
+    per_df: float
+
+    def first_count(self, choice: KnotChoice) -> int:
+        # A df that is given is matched more closely than one that is estimated anyway.
+        given = 0 if choice.smoothness.is_chosen else 3 * max(choice.smoothness.df or 0, 5)
+        count = max(self.fewest, int(self.per_df * given))
+        return len(choice.sites) if len(choice.sites) <= max(self.exact_up_to, 2 * count) else count
+
+
+LONE_CURVE, IN_COMPANY = Allowance(250, 60, 4), Allowance(50, 20, 2)
+
+
+@dataclass(frozen=True, eq=False)
+class _Outcome:
+    """What a fit says of one smooth."""
+
+    fit: LinearFit
+    basis: Smooth
+    coefficients: Floats
+    df: float
+    lam: float
+
+
+class Plan(ABC):
+    """A smooth whose number of knots is still open. Its `size` is about its number of columns."""
+
+    size: int
+    is_short = False
+    """Whether the last review found that the knots were too few to show the signal."""
+
+    @abstractmethod
+    def basis(self) -> Smooth: ...
+
+    @abstractmethod
+    def review(self, outcome: _Outcome) -> int:
+        """The size that the smooth should have."""
+
+
+class CurvePlan(Plan):
+    def __init__(self, choice: KnotChoice, allowance: Allowance, level: Level | None = None) -> None:
+        self.choice, self.allowance, self.level = choice, allowance, level
+        self.size = allowance.first_count(choice)
+
+    def basis(self) -> Smooth:
+        curve = self.choice.curve(self.size)
+        return curve if self.level is None else WithinGroup(curve, self.level)
+
+    def review(self, outcome: _Outcome) -> int:
+        self.is_short, most = False, len(self.choice.sites)
+        if self.size >= most or self.choice.smoothness.df is not None:
+            return self.size
+        df, is_finer_still = self._survey(outcome) if self.choice.smoothness.is_chosen else (0, False)
+        df = max(df, outcome.df)
+        self.is_short = is_finer_still or df > 0.7 * self.size
+        if self.allowance.per_df * df <= self.size:
+            return self.size
+        return min(most, int(1.3 * self.allowance.per_df * df))
+
+    def _survey(self, outcome: _Outcome) -> tuple[float, bool]:
+        """The df that the partial residuals ask for on the most knots, and whether there is detail finer than those."""
+        sample, (scores, information) = outcome.fit.sample, outcome.fit.working
+        rows = slice(None) if self.level is None else sample.points[self.level.x] == self.level.code
+        points = {name: sample.points[name][rows] for name in outcome.basis.predictors}
+        scores, weights = scores[rows], np.maximum(information[rows], 1e-12 * information.max())
+        partial = outcome.basis.local_columns(points).combined(outcome.coefficients) + scores / weights
+        fine = self.choice.curve(MAX_COLUMNS)
+        solver = BandedSolver(fine, fine.local_columns(points), scale_of(sample))
+        profile = solver.profile(partial - np.average(partial, weights=weights), weights)
+        grid = profile.grid(step=2)
+        grid = grid[: np.searchsorted(grid, np.log(outcome.lam)) + 1]  # The fit has already seen the smoother ones.
+        best, _ = profile.best_on(grid, "reml" if fine.smoothness.criterion == "reml" else "gcv")
+        df = float(profile.own_df(grid[best : best + 1])[0])
+        if len(self.choice.sites) <= MAX_COLUMNS:
+            return df, False
+        cells = _cells(fine, points, _FINEST_CELLS)
+        return df, _likeness(np.bincount(cells, scores)[np.bincount(cells) > 0]) > _PLAIN
+
+
+class SurfacePlan(Plan):
+    def __init__(self, first: KnotChoice, second: KnotChoice, points: Points) -> None:
+        self.choices, self.points, self.size = (first, second), points, self._size(_MARGIN_KNOTS, (first, second))
+
+    @staticmethod
+    def _size(count: int, choices: Sequence[KnotChoice]) -> int:
+        return min(count, len(choices[0].sites)) * min(count, len(choices[1].sites))
+
+    @property
+    def _count(self) -> int:
+        """The most knots to a side that the size holds."""
+        return max(count for count in range(5, self.size + 6) if count == 5 or self._fits(count))
+
+    def _fits(self, count: int) -> bool:
+        return self._size(count, self.choices) <= self.size
+
+    def basis(self) -> Smooth:
+        first, second = self.choices
+        smoothness = Smoothness(criterion=first.smoothness.criterion)
+        return Surface(first.curve(self._count), second.curve(self._count), smoothness, self.points)
+
+    def review(self, outcome: _Outcome) -> int:
+        assert isinstance(outcome.basis, Surface)
+        likeness = 0.0
+        for side in (12, 24, 48):
+            across, up = (_cells(margin, self.points, side) for margin in outcome.basis.margins)
+            sums = np.bincount(across * side + up, outcome.fit.working[0], side * side).reshape(side, side)
+            likeness = max(likeness, _likeness(sums), _likeness(sums.T))
+        finer = self._size(round(self._count * _MARGIN_GROWTH), self.choices)
+        self.is_short = likeness > _PLAIN and finer > self.size
+        return finer if likeness > _SUSPICIOUS or outcome.df > 0.4 * self.size else self.size
+
+
+def _cells(curve: Curve, points: Points, count: int) -> Integers:
+    """Which of `count` cells each point is in, if each of the curve's pieces holds equally many."""
+    position = np.interp(curve.position(points), curve.edges, np.linspace(0, count, len(curve.edges)))
+    return np.minimum(position.astype(int), count - 1)
+
+
+def _likeness(sums: Floats) -> float:
+    """By how many standard errors neighbouring sums of residuals agree more than noise would, whatever its spread."""
+    products = sums[1:] * sums[:-1]
+    return float(products.sum() / (np.linalg.norm(products) + 1e-300))
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+def fit_with_enough_knots(parts: Sequence[Basis | Plan], fit_bases: Callable[[list[Basis]], LinearFit]) -> LinearFit:
+    plans = [part for part in parts if isinstance(part, Plan)]
+    room = MAX_COLUMNS - 1 - sum(part.width for part in parts if isinstance(part, Basis))
+    _share(plans, [plan.size for plan in plans], [min(plan.size, 10) for plan in plans], room)
+    # numpy and scipy each bring a pool of BLAS threads. Taking turns on small matrices, they stall each other.
+    with _blas().limit(limits=1):
+        while True:
+            fit = fit_bases([part.basis() if isinstance(part, Plan) else part for part in parts])
+            if fit.solution.separated:
+                return fit
+            sizes = [plan.size for plan in plans]
+            wanted = [plan.review(outcome) for plan, outcome in zip(plans, _outcomes(fit), strict=True)]
+            _share(plans, wanted, sizes, room)
+            if [plan.size for plan in plans] == sizes:
+                return replace(fit, notes=(*fit.notes, *_notes(fit, plans)))
+
+
+def _share(plans: Sequence[Plan], wanted: list[int], least: list[int], room: int) -> None:
+    """Give each plan the size that it wants, or as much beyond its `least` as there is room for."""
+    share = min(max(room - sum(least), 0) / max(sum(wanted) - sum(least), 1), 1)
+    for plan, want, floor in zip(plans, wanted, least, strict=True):
+        plan.size = floor + int(share * (want - floor))
+
+
+def _outcomes(fit: LinearFit) -> list[_Outcome]:
+    solution = fit.solution
+    smooths = [(b, place) for b, place in zip(fit.bases, places(fit.bases), strict=True) if isinstance(b, Smooth)]
+    figures = zip(smooths, solution.smooth_df, solution.smooth_weights, strict=True)
+    return [
+        _Outcome(fit, basis, solution.coefficients[place], df, lam * solution.weight_unit)
+        for (basis, place), df, lam in figures
+    ]
+
+
+def _notes(fit: LinearFit, plans: Sequence[Plan]) -> list[str]:
+    smooths = [basis for basis in fit.bases if isinstance(basis, Smooth)]
+    notes = [
+        f"{basis.title} has finer detail than the limit of {MAX_COLUMNS:,} columns in a model lets it follow, or "
+        "else neighbouring rows share their noise. To see the detail, fit a shorter stretch, or give a period."
+        for basis, plan in zip(smooths, plans, strict=True)
+        if plan.is_short
+    ]
+    if fit.is_adaptive and fit.family.has_scale and fit.residual_df < LEAST_RESIDUAL_DF + 0.01:
+        notes.append(
+            "The smooth passes almost through every point, because the data show no noise that it can tell from the "
+            "curve. Its band rests on one degree of freedom. If there is noise, give a df."
+        )
+    return notes
