@@ -86,6 +86,9 @@ def _mend(element: Element) -> None:
         element.set("style", f"text-align:{side};text-align:-webkit-{side};padding-{side}:0")
     if "bold" in element.get("mathvariant", ""):
         element.set("style", "font-weight:bold")
+    # Browsers swap in italic Greek letters that only a font for mathematics has. Slanted ones never show as boxes.
+    if element.tag == "mi" and re.fullmatch("[α-ωϑϕϵ]", text) and element.get("mathvariant") != "normal":
+        element.attrib |= {"mathvariant": "normal", "style": f"font-style:italic;{element.get('style', '')}"}
 
 
 def _mend_scripts(element: Element) -> None:

@@ -1,5 +1,6 @@
 """Fill the Jinja templates that lie beside the code that uses them. Every value is escaped."""
 
+from functools import lru_cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -18,7 +19,7 @@ _templates = Environment(
 )
 _templates.filters |= {
     "counted": counted,
-    "markdown": lambda text: Markup(markdown(text)),
+    "markdown": lru_cache(maxsize=1024)(lambda text: Markup(markdown(text))),
     "number": lambda value: f"{value:g}",
 }
 

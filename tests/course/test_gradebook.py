@@ -20,7 +20,6 @@ from nlwidgets.course.marking.roster import read_roster
 from nlwidgets.exercises.answers.record import Answers, new_event
 from nlwidgets.exercises.editions.definition import RECORDED, Definition
 from nlwidgets.exercises.editions.lesson_file import Edition, Entry
-from nlwidgets.exercises.questions.task import Task
 from tests.course.test_cli import nlwidgets
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Week 1 (71),Week 2 (72),Current Score
@@ -223,7 +222,7 @@ def test_written_marks_flow_on_and_outlast_later_runs(keys):
         content = {"format": "nlwidgets-written-marks", "version": 1, "marks": {key: own}}
         Path("marks", name).write_text(json.dumps(content))
 
-    keys.append(Task("why", "Why?", "written", {}, points=3))
+    keys.append(nl.exercises.WrittenQuestion("why", "Why?", points=3).task)
     hand_in("a.json", "Bo Berg", why="It <i>bends</i>.")
     assert "1 written answer" in mark(CANVAS)
     assert rows("canvas.csv")[2:] == []

@@ -48,10 +48,8 @@ def marked(hand_in: HandIn, questions: list[Keyed], free_hints: bool, by_hand: M
 
 def _score(result: Result, question: Keyed, by_hand: Mapping[str, HandMark]) -> Score:
     task = result.task
-    if not is_written(task):
+    if not is_written(task) or not result.answer:
         return Score(result, result.mark, result.outcome)
-    if not result.answer:
-        return Score(result, 0, "only after a reveal" if result.history.attempts else "not answered")
     variant = question.tasks.index(task)
     key, *others = (answer_key(task.id, variant, own) for own in [result.answer, *result.history.attempts[::-1]])
     given = by_hand.get(key, HandMark(None, task.points, "", 0))

@@ -71,10 +71,6 @@ def _named(task: Task) -> dict[str, str]:
     return {mistake.name: mistake.feedback for mistake in task.judge.mistakes} if task.judge else {}
 
 
-def _mistakes(score: Score) -> Mapping[str, Any]:
-    return {} if written.is_written(score.result.task) else score.result.mistakes
-
-
 def _commonest(students: Sequence[Marked]) -> list[_MistakeRow]:
     """The subject's own mistakes add up over the questions, as do an instructor's that have one name and reply."""
     made: Counter[tuple[str, str]] = Counter()
@@ -82,7 +78,7 @@ def _commonest(students: Sequence[Marked]) -> list[_MistakeRow]:
         replies = (
             (name, FEEDBACK.get(name) or _named(score.result.task).get(name, ""))
             for score in student.scores
-            for name in _mistakes(score)
+            for name in score.result.mistakes
             if not re.fullmatch(r"option-[a-z]", name)
         )
         made.update({(name, reply) for name, reply in replies if reply})
@@ -91,13 +87,13 @@ def _commonest(students: Sequence[Marked]) -> list[_MistakeRow]:
 
 def _section(own: Sequence[Score]) -> dict[str, Any]:
     results = [score.result for score in own]
-    makers = {name: score.result for score in reversed(own) for name in _mistakes(score)}
+    makers = {name: score.result for score in reversed(own) for name in score.result.mistakes}
     at_the_end = Counter(result.verdict.mistake for result in results)
     rows = [
         _MistakeRow(
             name, _reply(makers[name], name), count, at_the_end[name], answer_text(makers[name].mistakes[name], 90)
         )
-        for name, count in Counter(name for score in own for name in _mistakes(score)).most_common()
+        for name, count in Counter(name for score in own for name in score.result.mistakes).most_common()
     ]
     standings = Counter(map(_standing, own))
     order = dict.fromkeys(["right", "partly right", "wrong", *sorted(standings)])

@@ -122,7 +122,7 @@ def _roster(rows: list[Row]) -> Roster:
         rounded += any(map(_ROUNDED.fullmatch, ids.values()))
         ids = {heading: "" if _ROUNDED.fullmatch(cell) else cell for heading, cell in ids.items()}
         person = Person(name if {"first", "last"} <= set(roles) else " ".join(filter(None, [name, whole])), ids, cells)
-        if _SUMMARY.fullmatch(row[0]):
+        if _SUMMARY.fullmatch(row[0]) or not identity("".join(row)):
             continue
         person.number = _platform_number(person, roster, line)
         if person.label and not (roster.kind == "Canvas" and identity(person.name) == "student test"):

@@ -19,7 +19,12 @@ def marks_csv(students: Sequence[Marked], questions: list[Keyed], separator: str
     rows: list[list[Cell]] = [[*about, *(question.id + part for question in questions for part in _DETAILS)]]
     for student in students:
         hand_in = student.hand_in
-        row: list[Cell] = [as_id(hand_in.answers.name), student.total, student.out_of, as_text(" ".join(hand_in.notes))]
+        notes = (
+            [*hand_in.notes, "The total lacks written answers, still to be marked."]
+            if student.waiting
+            else hand_in.notes
+        )
+        row: list[Cell] = [as_id(hand_in.answers.name), student.total, student.out_of, as_text(" ".join(notes))]
         row += [as_text(" | ".join(hand_in.files)), as_id(hand_in.answers.student_id)]
         for score in student.scores:
             result, history = score.result, score.result.history

@@ -6,7 +6,7 @@ const draftName = (key) => `${format} ${key}`;
 let isUnsaved = false;
 
 function report() {
-  const done = answers.filter((answer) => answer.querySelector("input").value !== "").length;
+  const done = answers.filter((answer) => marks[answer.dataset.key]?.mark != null).length;
   const state = isUnsaved ? " Some changes are not saved to a file yet." : "";
   document.querySelector("output").value = `${done} of ${answers.length} marked.${state}`;
 }
@@ -22,18 +22,20 @@ function draftOf(key) {
 for (const answer of answers) {
   const { key } = answer.dataset;
   const [input, comment] = answer.querySelectorAll("input, textarea");
-  const outOf = Number(input.max);
+  const outOf = Number(input.dataset.outOf);
   const draft = draftOf(key);
   if (draft && draft.time > (marks[key]?.time ?? 0)) {
     marks[key] = draft;
     isUnsaved = true;
   }
   const own = marks[key];
-  input.value = own?.mark == null ? "" : own.mark && (own.mark * outOf) / own.out_of;
+  input.value = own?.mark && own.out_of !== outOf ? (own.mark * outOf) / own.out_of : (own?.mark ?? "");
   comment.value = own?.comment ?? "";
-  input.addEventListener("wheel", () => input.blur(), { passive: true }); // Scrolling must not change a mark.
   answer.addEventListener("input", () => {
-    const mark = input.value !== "" && input.validity.valid ? input.valueAsNumber : null;
+    // Not a number box, which changes on scrolling and may take 0,5 for 5.
+    const typed = input.value.trim().replace(",", ".");
+    const mark = typed && Number(typed) >= 0 && Number(typed) <= outOf ? Number(typed) : null;
+    input.setCustomValidity(typed && mark === null ? `Give a number from 0 to ${outOf}.` : "");
     const time = Math.max(Date.now(), (marks[key]?.time ?? 0) + 1);
     marks[key] = { mark, out_of: outOf, comment: comment.value, time };
     isUnsaved = true;
@@ -45,7 +47,7 @@ report();
 
 // Enter moves on to the next answer's mark.
 form.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || event.target.type !== "number") return;
+  if (event.key !== "Enter" || event.target.tagName !== "INPUT") return;
   event.preventDefault();
   const next = answers[answers.indexOf(event.target.closest(".answer")) + 1];
   if (event.target.reportValidity()) (next?.querySelector("input") ?? form.querySelector("button")).focus();
