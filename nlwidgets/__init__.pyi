@@ -44,6 +44,8 @@ from .exercises import EquationQuestion as EquationQuestion
 from .exercises import NumberQuestion as NumberQuestion
 from .exercises import PredictQuestion as PredictQuestion
 from .exercises import Progress as Progress
+from .exercises.questions.short import SelectAllQuestion as SelectAllQuestion
+from .exercises.questions.short import WrittenQuestion as WrittenQuestion
 from .explorers.curves.continuity import ContinuityExplorer as ContinuityExplorer
 from .explorers.curves.difference import DifferenceExplorer as DifferenceExplorer
 from .explorers.curves.polynomial import PolynomialExplorer as PolynomialExplorer

@@ -83,8 +83,8 @@ class Family(ABC):
         """Means near `y` that the link can take."""
         return y + 0.1 * y[y > 0].min()
 
-    def refitted(self, y: Floats, mean: Floats, weights: Weights) -> Self:
-        """The family with its own parameters estimated at these means."""
+    def refitted(self, y: Floats, mean: Floats, weights: Weights, df: float = 0) -> Self:
+        """The family with its own parameters estimated at these means. As REML does, it allows for the `df` spent."""
         return self
 
     def held(self) -> Self:
@@ -285,7 +285,7 @@ class NegativeBinomial(Poisson):
         own = _poisson_at_own_mean(y) + _poisson_at_own_mean(theta) - _poisson_at_own_mean(y + theta)
         return float(weights @ (own - np.log1p(y / theta))) - deviance / 2
 
-    def refitted(self, y: Floats, mean: Floats, weights: Weights) -> Self:
+    def refitted(self, y: Floats, mean: Floats, weights: Weights, df: float = 0) -> Self:
         from scipy.optimize import brentq
 
         if self.is_held:
@@ -294,9 +294,8 @@ class NegativeBinomial(Poisson):
         def slope(log_theta: float) -> float:
             theta = np.exp(log_theta)
             gap = _digamma_less_log(y + theta) - _digamma_less_log(np.array(theta))
-            return float(
-                np.sum(weights * (gap + _log_ratio(y + theta, mean + theta, y - mean) - (y - mean) / (mean + theta)))
-            )
+            rows = gap + _log_ratio(y + theta, mean + theta, y - mean) - (y - mean) / (mean + theta)
+            return float(np.sum(weights * rows) - df / 2 * np.mean(mean / (mean + theta)) / theta)
 
         low, high = np.log(_THETA_RANGE)
         if slope(high) >= 0 or slope(low) <= 0:

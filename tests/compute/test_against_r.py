@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 
 import nlwidgets as nl
+from tests.support import r_families
 from tests.support.r_answers import ANSWERS, KINDS, data_set, relative
+
+pytestmark = pytest.mark.filterwarnings("ignore::nlwidgets.FitWarning")
 
 TOLERANCES = {
     "least_squares": {"predictions and bands": 1e-8, "measures of fit": 1e-8, "coefficient tables": 1e-8},
@@ -23,6 +26,23 @@ CASES = [pytest.param(kind, case, id=f"{case['data']}:{case['model']}") for kind
 def test_a_fit_agrees_with_r(kind, case):
     for what, error in KINDS[kind](case).items():
         assert error < TOLERANCES[kind][what], what
+
+
+# mgcv's bases and choice of smoothness are its own, and loess takes another trace for its residual df.
+LOOSER = {"excess held-out deviance": 0.05, "df and statistic of a smooth's test": 0.15, "standard errors": 0.01}
+
+
+@pytest.mark.parametrize(
+    ("kind", "case"),
+    [
+        pytest.param(kind, case, id=f"{kind}:{case.get('family')}:{case.get('model')}")
+        for kind in r_families.KINDS
+        for case in r_families.ANSWERS[kind]
+    ],
+)
+def test_families_weights_and_what_follows_a_fit_agree_with_r(kind, case):
+    for what, error in r_families.KINDS[kind](case).items():
+        assert error < LOOSER.get(what, 1e-6), what
 
 
 def test_gams_are_typically_within_a_tenth_of_mgcvs_df():
