@@ -7,6 +7,8 @@ from functools import lru_cache
 
 import pandas as pd
 
+from ..base.numerals import PLAIN_CHARACTERS, readings
+
 ALWAYS_MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<na>"})
 MISSING_NUMBER = ALWAYS_MISSING | {
     *("-", "--", "–", "—", ".", "..", "...", "?", "*", "none", "nil", "missing", "unknown", "nat", "n.a.", "n.a"),
@@ -15,20 +17,8 @@ MISSING_NUMBER = ALWAYS_MISSING | {
 
 _UNIT = r"(?:[$€£¥₹%]|USD|EUR|GBP|CHF)"
 _DRESSED = re.compile(
-    rf"(\()?([+-]?)\s*({_UNIT}?)\s*([+-]?[\d.,][\d.,'’ ]*?(?:[eE][+-]?\d+)?)(-?)\s*({_UNIT}?)(?(1)\))"
+    rf"(\()?([+-]?)\s*({_UNIT}?)\s*([+-]?[\d.,][\d.,' ]*?(?:[eE][+-]?\d+)?)(-?)\s*({_UNIT}?)(?(1)\))"
 )
-_PLAIN_SPACES = str.maketrans({"\u00a0": " ", "\u202f": " ", "\u2009": " ", "−": "-", "–": "-"})
-_NUMBER = r"""[+-]?
-    (?: (?: \d+
-          | [1-9]\d{0,2} (?:[GROUP'’ ]\d{3})+            # thousands
-          | [1-9]\d? (?:[GROUP]\d\d)+ [GROUP]\d{3} )     # lakhs and crores
-        (?:[MARK]\d*)?
-      | [MARK]\d+ )
-    (?:[eE][+-]?\d+)?"""
-_STYLES = {
-    mark: re.compile(_NUMBER.replace("MARK", mark).replace("GROUP", group), re.VERBOSE)
-    for mark, group in ((".", ","), (",", "."))
-}
 _DATE_LIKE = re.compile(
     r"(?:\d{1,4}([-/.])\d{1,2}\1\d{1,4}|\d{4}-\d\d"
     r"|(?:[a-z]+,? )?(?:\d{1,2}(?:st|nd|rd|th)?[-. ]+[a-z]{3,9}|[a-z]{3,9}\.? \d{1,2}(?:st|nd|rd|th)?)[-., ]+\d{2,4})"
@@ -43,16 +33,11 @@ def read_number(text: str) -> tuple[dict[str, float], str]:
     """The number under each decimal mark that could be meant, and any currency or percent sign."""
     if text.lower().lstrip("+-") in ("inf", "infinity"):
         return dict.fromkeys(".,", float(text)), ""
-    if len(text) > 60 or not (match := _DRESSED.fullmatch(text.translate(_PLAIN_SPACES))):
+    if len(text) > 60 or not (match := _DRESSED.fullmatch(text.translate(PLAIN_CHARACTERS))):
         return {}, ""
     bracket, sign, before, digits, minus_after, after = match.groups()
     factor = -1 if bracket or sign == "-" or minus_after else 1
-    readings = {
-        mark: factor * float(re.sub(rf"[^\deE+\-{mark}]", "", digits).replace(",", "."))
-        for mark, style in _STYLES.items()
-        if style.fullmatch(digits)
-    }
-    return readings, before + after
+    return {mark: factor * float(value) for mark, value in readings(digits).items()}, before + after
 
 
 def is_date(text: str) -> bool:

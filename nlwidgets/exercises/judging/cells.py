@@ -1,64 +1,147 @@
-"""Judge rows of numbers cell by cell: a basis table, or the working of a finite difference."""
+"""Judge rows of numbers cell by cell."""
 
-from collections.abc import Sequence
-from typing import Any
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from itertools import repeat
+from typing import Any, Self
 
-import numpy as np
-
-from ...base.arrays import Flags, Floats
 from ...base.notes import counted
 from .mistakes import Mistake
 from .numerals import plain
-from .parser import read_number
-from .verdict import RIGHT, Judge, Unreadable, Verdict, is_blank
+from .parser import read_arithmetic
+from .verdict import RIGHT, Judge, Unreadable, Verdict, is_blank, quoted
+
+Rows = Sequence[Sequence[Fraction]]
 
 
-def read_cells(answer: Any, widths: Sequence[int]) -> Floats:
-    """The cells row after row, with NaN for an empty one."""
+@dataclass(frozen=True)
+class Cell:
+    """What one box holds. An empty or unreadable one has no `readings`.
+
+    3,375 has two, a thousand times apart, so the right answer shows which was meant. Each comes with its digits,
+    or with None for arithmetic.
+    """
+
+    readings: tuple[tuple[Fraction, Decimal | None], ...] = ()
+    problem: str = ""
+
+    @classmethod
+    def of(cls, typed: Any) -> Self:
+        if is_blank(typed):
+            return cls()
+        try:
+            found = [read_arithmetic(typed, mark) for mark in (".," if "," in str(typed) else ".")]
+        except Unreadable as error:
+            return cls(problem=f"{quoted(typed)} cannot be read. {error}")
+        return cls(tuple((value, tree.unsigned.typed) for value, tree in found))
+
+    def nearest(self, wanted: Fraction) -> tuple[Fraction, Decimal | None]:
+        return min(self.readings, key=lambda reading: abs(reading[0] - wanted))
+
+    def is_within(self, allowed: Fraction, wanted: Fraction) -> bool:
+        return any(abs(value - wanted) <= allowed for value, _ in self.readings)
+
+
+def cells_of(answer: Any, widths: Sequence[int]) -> list[Cell]:
+    """The cells row after row."""
     is_table = isinstance(answer, list | tuple) and all(isinstance(row, list | tuple) for row in answer)
     if not is_table or [len(row) for row in answer] != list(widths):
         raise Unreadable(f"Give {counted(len(widths), 'row')}, with a number for each cell.")
-    return np.array([np.nan if is_blank(cell) else read_number(cell) for row in answer for cell in row])
+    return [Cell.of(cell) for row in answer for cell in row]
 
 
-def as_typed(rows: Any) -> list[list[str]]:
+def read_cells(answer: Any, widths: Sequence[int]) -> list[Cell]:
+    """The same, but an unreadable cell is refused."""
+    cells = cells_of(answer, widths)
+    if problem := next((cell.problem for cell in cells if cell.problem), ""):
+        raise Unreadable(problem)
+    return cells
+
+
+def as_typed(rows: Iterable[Iterable[Fraction]]) -> list[list[str]]:
     return [[plain(cell) for cell in row] for row in rows]
 
 
 class CellJudge(Judge):
-    """A cell is right within `share` of its size, or within its entry of `slack`."""
+    """`terms` lists the positions of the cells that belong to each term, in which a slip is looked for."""
 
-    def __init__(self, key: Any, mistakes: Sequence[Mistake], share: float, slack: Any = 0.0) -> None:
-        self.key, self.share, self.slack = as_typed(key), share, slack
-        self.widths = [len(row) for row in self.key]
+    def __init__(self, key: Rows, terms: Sequence[Sequence[int]], mistakes: Sequence[Mistake]) -> None:
+        self.key, self.terms, self.widths = as_typed(key), terms, [len(row) for row in key]
         self.blank = [[""] * width for width in self.widths]
-        self.recognise(mistakes)
+        self.values = [value for row in key for value in row]
+        self._named = [(mistake, self._as_key(read_cells(mistake.answer, self.widths))) for mistake in mistakes]
 
-    def read(self, answer: Any) -> Floats:
-        return read_cells(answer, self.widths)
+    @abstractmethod
+    def matches(self, cells: Sequence[Cell], wanted: Sequence[Fraction]) -> list[bool]: ...
 
-    def agree(self, given: Floats, wanted: Floats) -> bool:
-        return bool(self._matches(given, wanted).all())
+    @abstractmethod
+    def slips(self) -> Iterator[tuple[str, Rows]]:
+        """The table after each slip, commonest first."""
+
+    @abstractmethod
+    def version_1_leeway(self) -> list[Fraction]: ...
+
+    @cached_property
+    def mistakes(self) -> Sequence[Mistake]:  # type: ignore[override]
+        return [mistake for mistake, _ in self._wrong_tables if self(mistake.answer).mistake == mistake.name]
+
+    def read(self, answer: Any) -> list[Cell]:
+        return cells_of(answer, self.widths)
+
+    def agree(self, given: Sequence[Cell], wanted: Sequence[Cell]) -> bool:
+        return all(self.matches(given, self._as_key(wanted)))
 
     def judge(self, answer: Any) -> Verdict:
-        given = self.read(answer)
-        right, empty = self._matches(given, self.read(self.key)), np.isnan(given)
-        wrong = ~right & ~empty
-        marks = tuple(np.where(right, "right", np.where(empty, "", "wrong")).tolist())
-        if right.all():
+        cells = self.read(answer)
+        right = self.matches(cells, self.values)
+        marks = tuple(
+            "right" if is_right else "wrong" if cell.readings else "unreadable" if cell.problem else ""
+            for cell, is_right in zip(cells, right, strict=True)
+        )
+        if all(right):
             return Verdict(True, "", RIGHT.feedback, marks)
-        tally = f"{right.sum()} of {len(given)} cells are right."
-        if not wrong.any():
+        tally = f"{sum(right)} of {len(cells)} cells are right."
+        if "unreadable" in marks:
+            return Verdict(False, "unreadable", f"{tally} {cells[marks.index('unreadable')].problem}", marks)
+        if not (wrong := {place for place, mark in enumerate(marks) if mark == "wrong"}):
             return Verdict(False, "incomplete", f"{tally} Fill in the rest, with 0 where a cell is zero.", marks)
+        causes = [(self._explained(cells, wrong, table), mistake) for mistake, table in self._wrong_tables]
+        (explained, *_), likeliest = max(causes, key=lambda cause: cause[0], default=((0,), None))
+        if not (likeliest and explained):
+            return Verdict(False, "wrong", f"{tally} Look again at those marked ✗.", marks)
+        others = "" if explained == len(wrong) else " That explains some of the cells marked ✗, but not all."
+        return Verdict(False, likeliest.name, f"{tally} {likeliest.feedback}{others}", marks)
 
-        def likeness(mistake: Mistake) -> tuple[int, int]:
-            same = self._matches(given, self.read(mistake.answer))
-            return (same & wrong).sum(), same.sum()
+    def judge_version_1(self, answer: Any) -> Verdict:
+        verdict = self(answer)
+        if verdict.marks and all(map(Cell.is_within, self.read(answer), self.version_1_leeway(), self.values)):
+            return Verdict(True, "", RIGHT.feedback, ("right",) * len(self.values))
+        return verdict
 
-        likeliest = max(self.mistakes, key=likeness, default=None)
-        if likeliest and likeness(likeliest)[0]:
-            return Verdict(False, likeliest.name, f"{tally} {likeliest.feedback}", marks)
-        return Verdict(False, "wrong", f"{tally} Look again at those marked ✗.", marks)
+    @cached_property
+    def _wrong_tables(self) -> list[tuple[Mistake, list[Fraction]]]:
+        derived = [
+            (Mistake.named(name, as_typed(rows)), [v for row in rows for v in row]) for name, rows in self.slips()
+        ]
+        return [(mistake, table) for mistake, table in (*self._named, *derived) if table != self.values]
 
-    def _matches(self, given: Floats, wanted: Floats) -> Flags:
-        return np.abs(given - wanted) <= np.maximum(self.share * np.abs(wanted), self.slack) + 1e-12
+    def _explained(self, cells: Sequence[Cell], wrong: set[int], table: Sequence[Fraction]) -> tuple[int, ...]:
+        """How many wrong cells this table explains, how many cells it matches in all, and how many exactly.
+
+        It has to explain every wrong cell of a term. A 0 has many causes, so zeros alone must fit the whole term.
+        """
+        same, explained = self.matches(cells, table), 0
+        for term in self.terms:
+            off = wrong.intersection(term)
+            needed = off if any(table[place] for place in off) else [place for place in term if cells[place].readings]
+            explained += len(off) if all(same[place] for place in needed) else 0
+        return explained, sum(same), sum(map(Cell.is_within, cells, repeat(Fraction(0)), table))
+
+    def _as_key(self, cells: Sequence[Cell]) -> list[Fraction]:
+        if not all(cell.readings for cell in cells):
+            raise Unreadable("Give a number for each cell.")
+        return [cell.readings[0][0] for cell in cells]

@@ -1,18 +1,36 @@
-"""Polynomials and splines as expressions, and the ways in which students get them wrong."""
+"""Polynomials and splines as expressions."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 
-from ...base.arrays import Floats
 from ...base.errors import InputError
 from ...base.limits import MAX_SPLINE_DEGREE, whole_number
-from ...compute.terms.knots import read_knots
-from .expression import Node, add, minus, multiply, number, positive_part, power, subtract, variable
+from ...base.notation import LATEX
+from .expression import (
+    ZERO,
+    Node,
+    add,
+    coefficient,
+    divide,
+    indicator,
+    minus,
+    multiply,
+    number,
+    positive_part,
+    power,
+    subtract,
+    variable,
+)
+from .numerals import exact
+from .precise import Undefined, decimal_value
+from .writing import write
 
-Rule = Callable[[Node], Node]
+_MOST_NUMBERS, _LARGEST = 40, 1e25
 
 
 @dataclass(frozen=True)
@@ -20,7 +38,7 @@ class Curve:
     """The truncated-power basis in `name`, without the intercept. Degree 0 gives a step function's indicators."""
 
     name: str
-    knots: tuple[float, ...]
+    knots: tuple[Fraction, ...]
     degree: int
 
     @classmethod
@@ -28,12 +46,12 @@ class Curve:
         """Check an instructor's arguments. The degree follows from the number of coefficients, if there are any."""
         if not isinstance(name, str) or not name.strip():
             raise InputError(f"variable={name!r} will not do. Give the predictor's name, such as 'age'.")
-        places = tuple(sorted(set(read_knots("knots", knots))))
+        places = tuple(sorted(set(read_numbers("knots", knots, fewest=0))))
         if coefficients is not None:
             count = len(read_numbers("coefficients", coefficients))
             if count <= len(places) or degree not in (None, count - 1 - len(places)):
                 raise InputError(
-                    f"coefficients has {count} values, which does not suit knots={list(places)}. Give the "
+                    f"coefficients has {count} values, which does not suit {len(places)} knots. Give the "
                     "intercept, one for each power, then one for each knot."
                 )
             degree = count - 1 - len(places)
@@ -43,102 +61,85 @@ class Curve:
     def columns(self) -> list[Node]:
         x, knots = variable(self.name), list(map(number, self.knots))
         if self.degree == 0:
-            beyond = [Node(">=", (x, knot)) for knot in knots]
-            before = [Node("<", (x, knot)) for knot in knots[1:]]
-            return [*map(multiply, beyond, before), beyond[-1]]
-        powers = [power(x, exponent) for exponent in range(1, self.degree + 1)]
-        return powers + [power(positive_part(subtract(x, knot)), self.degree) for knot in knots]
+            between = [multiply(indicator(x, ">=", low), indicator(x, "<", high)) for low, high in pairwise(knots)]
+            return [*between, indicator(x, ">=", knots[-1])]
+        return [power(x, exponent) for exponent in range(1, self.degree + 1)] + list(map(self.hinge, self.knots))
 
-    def table(self, x: Any, slip: Rule | None = None) -> Floats:
-        """The columns at `x`, or what they would be after a slip."""
-        columns = [column.rewrite(slip) if slip else column for column in self.columns]
-        return np.column_stack([column.evaluate({self.name: x}) for column in columns])
+    @property
+    def formulas(self) -> list[str]:
+        """The columns in LaTeX."""
+        return [write(column, LATEX) for column in self.columns]
 
-    def equation(self, coefficients: Iterable[float] | None = None) -> Node:
-        """With the numbers given, intercept first, or else with b0, b1, …"""
+    def hinge(self, knot: Fraction) -> Node:
+        return power(positive_part(subtract(variable(self.name), number(knot))), self.degree)
+
+    def values(self, trees: Sequence[Node], places: Iterable[Fraction]) -> list[list[Fraction]]:
+        """A row for each place."""
+        try:
+            return [[decimal_value(tree, {self.name: place}) for tree in trees] for place in places]
+        except Undefined:
+            raise InputError("The question's numbers are too large or too small to raise to that power.") from None
+
+    def equation(self, coefficients: Iterable[Fraction] | None = None) -> Node:
+        """With the numbers given, intercept first, or else with b0, b1, … There is a term for each, if only 0."""
         if coefficients is None:
-            intercept, *rest = (Node("coefficient", value=f"b{j}") for j in range(len(self.columns) + 1))
-            return add(intercept, *map(multiply, rest, self.columns))
-        first, *others = coefficients
-        terms = [multiply(number(abs(value)), column) for value, column in zip(others, self.columns, strict=True)]
-        return add(number(first), *(minus(term) if v < 0 else term for v, term in zip(others, terms, strict=True)))
+            return add(coefficient("b0"), *(multiply(coefficient(f"b{j}"), c) for j, c in enumerate(self.columns, 1)))
+        intercept, *others = coefficients
+        return add(number(intercept), *(scaled(size, c) for size, c in zip(others, self.columns, strict=True)))
+
+    def with_slopes(self, coefficients: Sequence[Fraction] | None) -> Node | None:
+        """The linear spline whose slopes are the given coefficients, if this is a linear spline."""
+        if coefficients is None or self.degree != 1:
+            return None
+        return self.equation([*coefficients[:2], *(after - before for before, after in pairwise(coefficients[1:]))])
 
 
-def read_numbers(argument: str, values: Any) -> list[float]:
+@dataclass(frozen=True)
+class NaturalCurve(Curve):
+    """x and the d(x, k) − d(x, next to last) of a natural cubic spline. The first and last knots are the boundary."""
+
+    @classmethod
+    def around(cls, curve: Curve, boundary: Any) -> Self:
+        ends = read_numbers("boundary", boundary)
+        if len(ends) != 2 or not curve.knots or not ends[0] < curve.knots[0] <= curve.knots[-1] < ends[1]:
+            raise InputError(f"boundary={boundary!r} will not do. Give two values, with at least one knot between.")
+        return cls(curve.name, (ends[0], *curve.knots, ends[1]), 3)
+
+    @property
+    def formulas(self) -> list[str]:
+        x = write(variable(self.name), LATEX)
+        *own, next_to_last = (f"d({x}, {write(number(knot), LATEX)})" for knot in self.knots[:-1])
+        return [x, *(f"{first} - {next_to_last}" for first in own)]
+
+    @property
+    def definition(self) -> str:
+        x, last = write(variable(self.name), LATEX), self.knots[-1]
+        cubes = f"({x} - k)_+^3 - {write(self.hinge(last), LATEX)}"
+        return rf"d({x}, k) = \dfrac{{{cubes}}}{{{write(number(last), LATEX)} - k}}"
+
+    @property
+    def columns(self) -> list[Node]:
+        return [variable(self.name), *(subtract(self.d(knot), self.d(self.knots[-2])) for knot in self.knots[:-2])]
+
+    def d(self, knot: Fraction) -> Node:
+        last = self.knots[-1]
+        return divide(subtract(self.hinge(knot), self.hinge(last)), number(last - knot))
+
+
+def scaled(size: Fraction, column: Node) -> Node:
+    """The term as a person writes it: `x` and not `1x`."""
+    term = column if abs(size) == 1 else multiply(number(abs(size)), column)
+    return ZERO if size == 0 else minus(term) if size < 0 else term
+
+
+def read_numbers(argument: str, values: Any, fewest: int = 1) -> list[Fraction]:
     try:
-        numbers = np.asarray(values, dtype=float)
-    except (TypeError, ValueError):
+        numbers = np.asarray(list(values), dtype=float)
+    except (TypeError, ValueError, OverflowError):
         numbers = np.array(np.nan)
-    if numbers.ndim != 1 or not 0 < numbers.size <= 40 or not np.isfinite(numbers).all():
-        raise InputError(f"{argument}={values!r} will not do. Give a list of 1 to 40 finite numbers.")
-    return numbers.tolist()
-
-
-def read_as_slopes(coefficients: Sequence[float]) -> list[float]:
-    """The coefficients of the linear spline whose slopes are the given coefficients."""
-    return [coefficients[0], *np.diff(coefficients[1:], prepend=0).tolist()]
-
-
-def _truncated_power(node: Node) -> tuple[Node, Node, float] | None:
-    """The x, the −k and the p of (x − k)₊ᵖ."""
-    if node.kind == "power" and node.parts[0].kind == "pos" and len(terms := node.parts[0].parts[0].terms) == 2:
-        return terms[0], terms[1], float(node.parts[1].evaluate({}))
-    return None
-
-
-def no_positive_part(node: Node) -> Node:
-    return node.parts[0] if node.kind == "pos" else node
-
-
-def _powers_of_both(node: Node) -> Node:
-    if found := _truncated_power(node):
-        x, shift, exponent = found
-        return positive_part(subtract(power(x, exponent), power(minus(shift), exponent)))
-    return node
-
-
-def _power_of_x_alone(node: Node) -> Node:
-    if found := _truncated_power(node):
-        x, shift, exponent = found
-        return positive_part(add(power(x, exponent), shift))
-    return node
-
-
-def _power_left_out(node: Node) -> Node:
-    return node.parts[0] if _truncated_power(node) else node
-
-
-def shift_left_out(node: Node) -> Node:
-    if node.kind == "pos" and len(terms := node.parts[0].terms) == 2:
-        return multiply(terms[0], Node(">", (terms[0], minus(terms[1]))))
-    return node
-
-
-def _wrong_side(node: Node) -> Node:
-    return Node({">=": ">", "<": "<="}.get(node.kind, node.kind), node.parts, node.value)
-
-
-def _also_untruncated(slip: Rule) -> Rule:
-    return lambda node: no_positive_part(slip(node)) if _truncated_power(node) else node
-
-
-def _only_beyond_the_knot(slip: Rule) -> Rule:
-    def rule(node: Node) -> Node:
-        found = _truncated_power(node)
-        return multiply(slip(node), Node(">", (found[0], minus(found[1])))) if found else node
-
-    return rule
-
-
-SLIPS: list[tuple[str, Rule]] = [
-    ("no-positive-part", no_positive_part),
-    ("power-before-shift", _powers_of_both),
-    ("power-before-shift", _power_of_x_alone),
-    ("power-before-shift", _only_beyond_the_knot(_power_of_x_alone)),
-    ("power-before-shift", _also_untruncated(_powers_of_both)),
-    ("power-before-shift", _also_untruncated(_power_of_x_alone)),
-    ("power-left-out", _power_left_out),
-    ("shift-left-out", shift_left_out),
-    ("wrong-side-of-cut", _wrong_side),
-]
-"""Each mistake in writing down a basis, as a rule for `Node.rewrite`."""
+    if numbers.ndim != 1 or not fewest <= numbers.size <= _MOST_NUMBERS or not (np.abs(numbers) < _LARGEST).all():
+        raise InputError(
+            f"{argument}={values!r} will not do. Give a list of {fewest} to {_MOST_NUMBERS} numbers, each smaller "
+            f"than {_LARGEST:g}."
+        )
+    return list(map(exact, numbers.tolist()))

@@ -1,52 +1,38 @@
-"""An expression as a tree, which can be evaluated and rewritten."""
+"""An expression as a tree of exact numbers, names and operations."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from functools import reduce
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
-import numpy as np
+from .numerals import exact
 
-COMPARISONS: dict[str, Callable[..., Any]] = {
-    "<": np.less,
-    "<=": np.less_equal,
-    ">": np.greater,
-    ">=": np.greater_equal,
-}
-KINKS = ("pos", "abs", "max", "min", *COMPARISONS)
+KINKS = ("pos", "abs", "max", "min", "test")
 """The operations that change their rule at some point."""
-_OPERATIONS: dict[str, Callable[..., Any]] = {
-    "sum": lambda *terms: reduce(np.add, terms),
-    "product": lambda *factors: reduce(np.multiply, factors),
-    "minus": np.negative,
-    "divide": np.divide,
-    "power": np.power,
-    "pos": lambda value: np.maximum(value, 0),
-    "max": np.maximum,
-    "min": np.minimum,
-    "abs": np.abs,
-    "sqrt": np.sqrt,
-    "exp": np.exp,
-    "log": np.log,
-    **COMPARISONS,
-}
 
 
 @dataclass(frozen=True)
 class Node:
-    """An operation on `parts`; or a "number", "variable" or "coefficient" with its `value`."""
+    """An operation on `parts`; or a "number", "variable" or "coefficient" with its `value`.
+
+    A "test" is 1 where each part stands to the next as its sign in `value` says, and 0 elsewhere.
+    """
 
     kind: str
     parts: tuple["Node", ...] = ()
     value: Any = None
+    typed: Decimal | None = field(default=None, compare=False)
+    """The digits of a number that was read from text."""
 
     def walk(self) -> Iterator["Node"]:
-        yield self
-        for part in self.parts:
-            yield from part.walk()
+        waiting = [self]
+        while waiting:
+            yield (node := waiting.pop())
+            waiting += reversed(node.parts)
 
-    def names(self, kind: str) -> list[str]:
-        """The variables or the coefficients in use, sorted."""
+    def values(self, kind: str) -> list[Any]:
+        """The variables, the coefficients or the numbers in use, sorted."""
         return sorted({node.value for node in self.walk() if node.kind == kind})
 
     def has(self, *kinds: str) -> bool:
@@ -54,7 +40,10 @@ class Node:
 
     def rewrite(self, rule: Callable[["Node"], "Node"]) -> "Node":
         """Apply `rule` to every node, from the leaves up."""
-        return rule(replace(self, parts=tuple(part.rewrite(rule) for part in self.parts)))
+        return rule(self.with_parts(*(part.rewrite(rule) for part in self.parts)))
+
+    def with_parts(self, *parts: "Node") -> "Node":
+        return replace(self, parts=parts) if parts else self
 
     def put(self, name: str, value: "Node") -> "Node":
         return self.rewrite(lambda node: value if node.kind == "variable" and node.value == name else node)
@@ -63,32 +52,21 @@ class Node:
     def terms(self) -> tuple["Node", ...]:
         return self.parts if self.kind == "sum" else (self,)
 
-    def evaluate(self, values: Mapping[str, Any]) -> Any:
-        """In floating point, so that no input is slow: what overflows or is undefined is not finite."""
-        if not self.parts:
-            return np.asarray(self.value if self.kind == "number" else values[self.value], dtype=float)
-        parts = [part.evaluate(values) for part in self.parts]
-        with np.errstate(all="ignore"):
-            return np.asarray(_OPERATIONS[self.kind](*parts), dtype=float)
-
-    def breakpoints(self) -> list[float]:
-        """Where a kink or a step falls, if what is inside it is a straight line in the variables."""
-        found = []
-        for node in self.walk():
-            if node.kind in KINKS and not node.has("coefficient"):
-                inside = subtract(*node.parts) if len(node.parts) == 2 else node.parts[0]
-                at_0, at_1 = (float(inside.evaluate(dict.fromkeys(inside.names("variable"), t))) for t in (0, 1))
-                if at_0 != at_1 and abs(root := at_0 / (at_0 - at_1)) < 1e12:
-                    found.append(float(f"{root:.10g}"))
-        return found
+    @property
+    def unsigned(self) -> "Node":
+        return self.parts[0] if self.kind == "minus" else self
 
 
-def number(value: float) -> Node:
-    return minus(number(-value)) if value < 0 else Node("number", value=float(value))
+def number(value: float | Fraction) -> Node:
+    return minus(number(-value)) if value < 0 else Node("number", value=exact(value))
 
 
 def variable(name: str) -> Node:
     return Node("variable", value=name)
+
+
+def coefficient(name: str) -> Node:
+    return Node("coefficient", value=name)
 
 
 def minus(node: Node) -> Node:
@@ -96,7 +74,7 @@ def minus(node: Node) -> Node:
 
 
 def add(*terms: Node) -> Node:
-    return terms[0] if len(terms) == 1 else Node("sum", terms) if terms else number(0)
+    return terms[0] if len(terms) == 1 else Node("sum", terms) if terms else ZERO
 
 
 def subtract(first: Node, second: Node) -> Node:
@@ -104,12 +82,24 @@ def subtract(first: Node, second: Node) -> Node:
 
 
 def multiply(*factors: Node) -> Node:
-    return factors[0] if len(factors) == 1 else Node("product", factors)
+    return factors[0] if len(factors) == 1 else Node("product", factors) if factors else ONE
 
 
-def power(base: Node, exponent: float) -> Node:
-    return base if exponent == 1 else Node("power", (base, number(exponent)))
+def divide(top: Node, bottom: Node) -> Node:
+    return Node("divide", (top, bottom))
+
+
+def power(base: Node, exponent: int | Node) -> Node:
+    raised_to = exponent if isinstance(exponent, Node) else number(exponent)
+    return base if raised_to == ONE else Node("power", (base, raised_to))
 
 
 def positive_part(node: Node) -> Node:
     return Node("pos", (node,))
+
+
+def indicator(left: Node, sign: str, right: Node) -> Node:
+    return Node("test", (left, right), (sign,))
+
+
+ZERO, ONE = number(0), number(1)

@@ -12,15 +12,23 @@ FEEDBACK = {
     "power-before-shift": "The power came before the shift. Subtract the knot first, then take the power.",
     "power-left-out": "A knot's term has lost its power. It has the same degree as the spline.",
     "shift-left-out": "The shift is missing. A knot's term measures the distance beyond the knot, so it starts from 0.",
+    "wrong-power": "A knot's term has the wrong power. It has the same degree as the spline.",
+    "sign-of-knot": "A knot is added to $x$ where it should be subtracted. Its term must start from 0 at the knot.",
+    "constraint-left-out": "That is $d$ for one knot alone. Each column is a difference of two, which makes it "
+    "straight beyond the last knot.",
     "wrong-side-of-cut": "A point exactly on a cut belongs to the interval on its right.",
     "power-of-difference": "That is a power of the difference, but $(b - a)^2$ is not $b^2 - a^2$. "
     "Evaluate each column at $b$ and at $a$, then subtract.",
+    "function-of-difference": "That is $f(b - a)$, the function at the gap between the ends. Evaluate $f$ at each end, "
+    "then subtract.",
+    "one-end": "That is the value at one end alone. A change needs the value at the other end taken away.",
     "intercept-kept": "The intercept is still there. It is in both $f(b)$ and $f(a)$: what does subtracting do to it?",
     "intercept-left-out": "The intercept is missing.",
     "term-left-out": "A term is missing. Go through the basis one column at a time.",
     "coefficients-as-slopes": "You have read the coefficients as the slopes. A knot's coefficient is the *change* in "
     "slope there: the earlier terms keep going.",
     "wrong-sign": "The size is right, but the sign is not. Check what is subtracted from what.",
+    "sign-of-term": "A term has the right size, but the wrong sign.",
     "df-off-by-one": "Off by one. Check whether this count includes the intercept, and which knots it includes.",
     "tie-dropped": "A tie was dropped. Every point as near as the K-th is a neighbour, so there can be more than K.",
     "scaling-before-split": "The scaling has seen the held-out rows. Split first, then learn the means and standard "

@@ -12,7 +12,10 @@ from .mistakes import Mistake
 
 @dataclass(frozen=True)
 class Verdict:
-    """`mistake` is a stable name, empty for a right answer. `marks` holds "right", "wrong" or "" for each part."""
+    """`mistake` is a stable name, empty for a right answer.
+
+    `marks` holds "right", "wrong", "unreadable" or "" for each part.
+    """
 
     correct: bool
     mistake: str
@@ -21,7 +24,8 @@ class Verdict:
 
     @property
     def is_attempt(self) -> bool:
-        return self.mistake not in ("blank", "unreadable")
+        """A table with an unreadable cell is one: its other cells are marked, and worth keeping."""
+        return self.mistake not in ("blank", "unreadable") or bool(self.marks)
 
 
 RIGHT = Verdict(True, "", "Right.")
@@ -56,7 +60,7 @@ def is_blank(answer: Any) -> bool:
 def quoted(text: object) -> str:
     """A short piece of a student's text, safe to put in Markdown."""
     plain = " ".join(str(text).replace("`", "'").replace("$", "＄").split())
-    return f"`{plain[:30]}{'…' * (len(plain) > 30)}`"
+    return f"`{plain[:30]}{'…' if len(plain) > 30 else ''}`"
 
 
 class Judge(ABC):
@@ -83,6 +87,10 @@ class Judge(ABC):
             if self.agree(given, self.read(mistake.answer)):
                 return Verdict(False, mistake.name, mistake.feedback)
         return self.otherwise(given)
+
+    def judge_version_1(self, answer: Any) -> Verdict:
+        """The verdict on an answer from a version 1 file, which keeps its mark where the rules are now stricter."""
+        return self(answer)
 
     def recognise(self, mistakes: Sequence[Mistake]) -> None:
         """Keep the mistakes that differ from the key and from those before them."""

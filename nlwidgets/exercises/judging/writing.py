@@ -1,39 +1,47 @@
 """Write an expression as LaTeX, or as text that the parser reads back."""
 
 from ...base.notation import LATEX, TEXT, Notation
-from .expression import COMPARISONS, Node
+from .expression import Node
+from .numerals import plain
+
+_LATEX_NAMES = {"log10": r"\log_{10}", "log2": r"\log_{2}"}
 
 
 def write(node: Node, style: Notation = TEXT) -> str:
     is_latex = style is LATEX
-    parts = [write(part, style) for part in node.parts]
     match node.kind:
         case "number":
-            return style.number(node.value, 14)
+            mantissa, _, exponent = plain(node.value).partition("e")
+            return style.scientific(mantissa, int(exponent)) if exponent else mantissa
         case "variable":
             return node.value if len(node.value) == 1 and node.value.isalpha() else style.name(node.value)
         case "coefficient":
             return rf"\beta_{{{node.value[1:]}}}" if is_latex else node.value
+        case "pi":
+            return r"\pi " if is_latex else "π"
         case "sum":
-            return " ".join([parts[0], *(_signed(term, style) for term in node.parts[1:])])
+            return " ".join([write(node.parts[0], style), *(_signed(term, style) for term in node.parts[1:])])
         case "minus":
             return "-" + _bracketed(node.parts[0], style, "sum", "minus")
         case "product":
             return _product(node, style)
+        case "power":
+            return _power(node, style)
+    parts = [write(part, style) for part in node.parts]
+    match node.kind:
         case "divide":
             return rf"\dfrac{{{parts[0]}}}{{{parts[1]}}}" if is_latex else f"({parts[0]})/({parts[1]})"
-        case "power":
-            base = _bracketed(node.parts[0], style, "sum", "minus", "product", "divide", "power")
-            base = f"({base})" if node.parts[0].kind == "number" and "times" in base else base
-            if parts[1].isdigit():
-                return style.power(base, int(parts[1]))
-            return f"{base}^{{{parts[1]}}}" if is_latex else f"{base}^({parts[1]})"
         case "pos":
             return style.positive_part(parts[0], 1)
-        case sign if sign in COMPARISONS:
-            return f"I({parts[0]} {sign.replace('<=', style.at_most).replace('>=', style.at_least)} {parts[1]})"
+        case "test":
+            signs = [sign.replace("<=", style.at_most).replace(">=", style.at_least) for sign in node.value]
+            return f"I({parts[0]}{''.join(f' {sign} {part}' for sign, part in zip(signs, parts[1:], strict=True))})"
+        case "abs" if is_latex:
+            return rf"\left|{parts[0]}\right|"
+        case "sqrt" if is_latex:
+            return rf"\sqrt{{{parts[0]}}}"
         case function:
-            name = rf"\operatorname{{{function}}}" if is_latex else function
+            name = _LATEX_NAMES.get(function, rf"\operatorname{{{function}}}") if is_latex else function
             return f"{name}({', '.join(parts)})"
 
 
@@ -51,6 +59,15 @@ def _signed(term: Node, style: Notation) -> str:
     if term.kind == "minus":
         return "- " + _bracketed(term.parts[0], style, "sum")
     return "+ " + _bracketed(term, style, "sum")
+
+
+def _power(node: Node, style: Notation) -> str:
+    base = _bracketed(node.parts[0], style, "sum", "minus", "product", "divide", "power")
+    base = f"({base})" if node.parts[0].kind == "number" and "times" in base else base
+    exponent = write(node.parts[1], style)
+    if node.parts[1].kind == "number" and exponent.isdigit():
+        return style.power(base, int(exponent))
+    return f"{base}^{{{exponent}}}" if style is LATEX else f"{base}^({exponent})"
 
 
 def _product(node: Node, style: Notation) -> str:

@@ -7,11 +7,14 @@ from typing import Any
 from ...base.errors import InputError
 from ...base.limits import column_names, number_between
 from ...base.notation import LATEX
-from ..judging import equation_forms, expression
-from ..judging.curves import Curve, read_as_slopes, read_numbers
-from ..judging.equation import EquationJudge
+from ..judging import expression
+from ..judging.curves import Curve, read_numbers
+from ..judging.equations import targets
+from ..judging.equations.judge import EquationJudge, require_variation
+from ..judging.equations.places import Interval
 from ..judging.expression import Node
 from ..judging.mistakes import read_mistakes
+from ..judging.numerals import exact
 from ..judging.parser import parse
 from ..judging.verdict import authoring
 from ..judging.writing import write
@@ -44,7 +47,7 @@ class EquationQuestion(Question):
         variable: str | Sequence[str] = "x",
         left: str | None = None,
         any_basis: bool = True,
-        tolerance: float = 1e-7,
+        tolerance: float | None = None,
         mistakes: Mapping[str, Any] | None = None,
         **common: Any,
     ) -> None:
@@ -57,26 +60,28 @@ class EquationQuestion(Question):
         betas = None if coefficients is None else read_numbers("coefficients", coefficients)
         curve = Curve.of(x, knots, degree, betas) if answer is None else None
         with authoring():
-            key = curve.equation(betas) if curve else parse(answer, spellings)
-            wrong = []
-            if curve and betas and curve.degree == 1:
-                wrong.append(("coefficients-as-slopes", curve.equation(read_as_slopes(betas))))
+            function = curve.equation(betas) if curve else parse(answer, spellings)
+            require_variation(function)
+            as_slopes = curve.with_slopes(betas) if curve else None
             if difference is not None:
                 a, b = _ends(difference)
-                spellings = {name: name for name in (*a.names("variable"), *b.names("variable"), *others)}
+                spellings = {name: name for name in (*a.values("variable"), *b.values("variable"), *others)}
                 left = left or f"f({write(b, LATEX)}) - f({write(a, LATEX)})"
-                key, wrong = equation_forms.differences(key, wrong, x, a, b)
-            tolerance = number_between("tolerance", tolerance, 0, 0.5)
-            judge = EquationJudge(
-                key, spellings, _interval(interval), any_basis, tolerance, read_mistakes(mistakes), wrong
-            )
+                target = targets.difference(function, as_slopes, x, a, b)
+            elif interval is not None:
+                target = targets.piece(function, as_slopes, _interval(interval))
+            else:
+                target = targets.whole_function(function, as_slopes)
+            if tolerance is not None:
+                number_between("tolerance", tolerance, 0, 0.5)
+            judge = EquationJudge(target, spellings, any_basis, tolerance, read_mistakes(mistakes))
 
         def vary(random: Any) -> Question:
             assert curve
             return EquationQuestion("practice", **practice.equation(random, curve, bool(betas), interval, difference))
 
         left = left or f"f({', '.join(write(expression.variable(name), LATEX) for name in (x, *others))})"
-        settings = {"variables": spellings, "left": left, "has_coefficients": key.has("coefficient")}
+        settings = {"variables": spellings, "left": left, "has_coefficients": target.key.has("coefficient")}
         super().__init__(Task.of(id, prompt, "equation", settings, judge, **common), vary if curve else None)
 
 
@@ -91,12 +96,10 @@ def _ends(difference: Any) -> list[Node]:
     ]
 
 
-def _interval(interval: Any) -> tuple[float, float] | None:
-    if interval is None:
-        return None
+def _interval(interval: Any) -> Interval:
     if not isinstance(interval, tuple | list) or len(interval) != 2:
         raise InputError(f"interval={interval!r} will not do. Give its two ends, with None for an open one.")
     low = -math.inf if interval[0] is None else number_between("interval", interval[0], -math.inf, math.inf)
-    return low, math.inf if interval[1] in (None, math.inf) else number_between(
-        "interval", interval[1], low, math.inf, ends=False
-    )
+    is_open = interval[1] in (None, math.inf)
+    high = math.inf if is_open else number_between("interval", interval[1], low, math.inf, ends=False)
+    return None if math.isinf(low) else exact(low), None if is_open else exact(high)

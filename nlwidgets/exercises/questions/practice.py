@@ -1,13 +1,16 @@
 """Fresh numbers for practice: each function gives a question's arguments, in the shape of the original."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from ...base.notation import LATEX
-from ..judging.curves import Curve
+from ..judging.curves import Curve, NaturalCurve
+from ..judging.numerals import plain, unit_of_digit
 from ..judging.writing import write
 
 _KINDS = {0: "step function", 1: "linear spline", 2: "quadratic spline", 3: "cubic spline"}
@@ -17,17 +20,26 @@ _TERM_BY_TERM = "Evaluate each column at both ends, subtract, and only then mult
 
 def basis_table(random: Generator, like: Curve) -> dict[str, Any]:
     curve = _fresh(random, like)
-    x = {*random.choice(np.arange(1, _end(curve) + 1), 4, replace=False).tolist(), *curve.knots[:1], _end(curve)}
+    x = {
+        *random.choice(np.arange(1, _end(curve) + 1), 4, replace=False).tolist(),
+        *_floats(curve.knots[:1]),
+        _end(curve),
+    }
+    arguments: dict[str, Any] = {"knots": _floats(curve.knots), "degree": curve.degree}
     prompt = f"Fill in the basis of {_described(curve)}."
-    return {"prompt": prompt, "knots": curve.knots, "degree": curve.degree, "x": sorted(x), "hints": [_POSITIVE_PART]}
+    if isinstance(like, NaturalCurve):
+        low, *inner, high = arguments["knots"]
+        arguments = {"knots": inner, "boundary": (low, high)}
+        prompt = f"Fill in the basis of {_described(curve, 'natural ')}. The first and the last are its boundary."
+    return {"prompt": prompt, **arguments, "x": sorted(x), "hints": [_POSITIVE_PART]}
 
 
 def drawing(random: Generator, like: Curve) -> dict[str, Any]:
     curve = _fresh(random, like)
     return {
         "prompt": f"Draw {_described(curve)} from its coefficients.",
-        "knots": curve.knots,
-        "coefficients": _coefficients(random, curve),
+        "knots": _floats(curve.knots),
+        "coefficients": _floats(_visible_coefficients(random, curve)),
         "span": (0, _end(curve)),
         "hints": ["Work out $f$ at each point. Only the knots to its left add anything."],
     }
@@ -37,7 +49,7 @@ def difference(random: Generator, like: Curve) -> dict[str, Any]:
     curve = _fresh(random, like)
     a, b = _ends(random, curve)
     prompt = f"Find the change in this function from {a} to {b}, term by term."
-    arguments = {"knots": curve.knots, "coefficients": _coefficients(random, curve), "a": a, "b": b}
+    arguments = {"knots": _floats(curve.knots), "coefficients": _floats(_coefficients(random, curve)), "a": a, "b": b}
     return {"prompt": prompt, **arguments, "hints": [_TERM_BY_TERM]}
 
 
@@ -47,10 +59,14 @@ def equation(random: Generator, like: Curve, has_numbers: bool, interval: Any, e
         curve = replace(curve, degree=int(random.integers(2, 6)))
     betas = _coefficients(random, curve) if has_numbers else None
     function = f"Let $f(x) = {write(curve.equation(betas), LATEX)}$."
-    arguments: dict[str, Any] = {"knots": curve.knots, "degree": curve.degree, "coefficients": betas}
+    arguments: dict[str, Any] = {
+        "knots": _floats(curve.knots),
+        "degree": curve.degree,
+        "coefficients": betas and _floats(betas),
+    }
     if interval is not None and curve.knots:
         piece = random.integers(len(curve.knots))
-        low, high = [*curve.knots, None][piece : piece + 2]
+        low, high = [*_floats(curve.knots), None][piece : piece + 2]
         where = f"from {low:g} to {high:g}" if high else f"above {low:g}"
         prompt = f"{function} Write it as a polynomial for $x$ {where}."
         return {"prompt": prompt, **arguments, "interval": (low, high), "hints": [_POSITIVE_PART]}
@@ -58,32 +74,53 @@ def equation(random: Generator, like: Curve, has_numbers: bool, interval: Any, e
         a, b = ends if isinstance(ends[0], str) else _ends(random, curve)
         prompt = f"{function} Write $f({b}) - f({a})$."
         return {"prompt": prompt, **arguments, "difference": (a, b), "hints": [_TERM_BY_TERM]}
-    numbers = f" Its coefficients, intercept first, are ${', '.join(f'{b:g}' for b in betas)}$." if betas else ""
+    numbers = f" Its coefficients, intercept first, are ${', '.join(map(plain, betas))}$." if betas else ""
     hint = "Write the intercept, then one term for each column of the basis."
     return {"prompt": f"Write the equation of {_described(curve)}.{numbers}", **arguments, "hints": [hint]}
 
 
 def _fresh(random: Generator, like: Curve) -> Curve:
     """Small whole knots, so that the arithmetic can be done by hand."""
-    knots = np.cumsum(random.integers(2, 7, len(like.knots))) + 1.0
-    return Curve("x", tuple(knots.tolist()), like.degree)
+    knots = np.cumsum(random.integers(2, 7, len(like.knots))) + 1
+    return Curve("x", tuple(map(Fraction, knots.tolist())), like.degree)
 
 
-def _end(curve: Curve) -> float:
-    return max(curve.knots, default=6) + 4
+def _floats(numbers: Iterable[Fraction]) -> list[float]:
+    return list(map(float, numbers))
+
+
+def _end(curve: Curve) -> int:
+    return int(max(curve.knots, default=6)) + 4
 
 
 def _ends(random: Generator, curve: Curve) -> tuple[int, int]:
     return int(random.integers(1, 4)), int(_end(curve) - random.integers(0, 4))
 
 
-def _coefficients(random: Generator, curve: Curve) -> list[float]:
-    return random.choice([-4.0, -3.0, -2.0, -1.0, 1.0, 2.0, 3.0, 4.0], len(curve.columns) + 1).tolist()
+def _coefficients(random: Generator, curve: Curve) -> list[Fraction]:
+    return list(map(Fraction, random.choice([-4, -3, -2, -1, 1, 2, 3, 4], len(curve.columns) + 1).tolist()))
 
 
-def _described(curve: Curve) -> str:
+def _visible_coefficients(random: Generator, curve: Curve) -> list[Fraction]:
+    """Coefficients with which no term is too small to see beside the others, or as near to that as a few draws come."""
+    (reach,) = curve.values(curve.columns, [Fraction(_end(curve))])
+
+    def drawn() -> list[Fraction]:
+        intercept, *others = _coefficients(random, curve)
+        if curve.degree == 1:
+            return [intercept, *others]
+        return [10 * intercept, *(c * 10 / unit_of_digit(top, 1) for c, top in zip(others, reach, strict=True))]
+
+    def evenness(coefficients: list[Fraction]) -> Fraction:
+        sizes = [abs(c * top) for c, top in zip(coefficients, [Fraction(1), *reach], strict=True)]
+        return min(sizes) / sum(sizes)
+
+    return max((drawn() for _ in range(12)), key=evenness)
+
+
+def _described(curve: Curve, adjective: str = "") -> str:
     if not curve.knots:
         return f"a polynomial of degree {curve.degree}"
-    *others, last = (f"{knot:g}" for knot in curve.knots)
+    *others, last = map(plain, curve.knots)
     places = f"knots at {', '.join(others)} and {last}" if others else f"a knot at {last}"
-    return f"a {_KINDS.get(curve.degree, f'spline of degree {curve.degree}')} with {places}"
+    return f"a {adjective}{_KINDS.get(curve.degree, f'spline of degree {curve.degree}')} with {places}"

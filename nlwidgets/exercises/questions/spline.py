@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -9,13 +10,13 @@ from ...base.errors import InputError
 from ...base.limits import number_between, whole_number
 from ...base.notation import LATEX
 from ...charts.span import round_step, snap
-from ..judging.cells import as_typed
-from ..judging.curves import Curve, read_numbers
+from ..judging.basis_table import BasisTableJudge
+from ..judging.curves import Curve, NaturalCurve, read_numbers
+from ..judging.difference_table import DifferenceJudge
 from ..judging.drawing import DrawingJudge, handle_places
 from ..judging.expression import variable as symbol
 from ..judging.mistakes import read_mistakes
-from ..judging.numerals import plain
-from ..judging.tables import basis_table_judge, difference_judge
+from ..judging.numerals import exact, plain
 from ..judging.verdict import authoring
 from ..judging.writing import write
 from . import practice
@@ -25,6 +26,8 @@ from .task import Task
 
 class BasisTableQuestion(Question):
     """Fill in the truncated-power basis at each `x`. The first `given` rows are filled in already.
+
+    With a `boundary` the basis is that of a natural cubic spline, as `NaturalSpline.table` gives it.
 
     >>> question = nl.BasisTableQuestion("table", "Fill it in.", knots=[35], degree=1, x=[25, 37])
     >>> question.judge([[25, -10], [37, 2]]).mistake
@@ -39,6 +42,7 @@ class BasisTableQuestion(Question):
         x: Iterable[float],
         knots: Iterable[float] = (),
         degree: int = 1,
+        boundary: tuple[float, float] | None = None,
         variable: str = "x",
         given: int = 0,
         formulas: bool = True,
@@ -46,12 +50,14 @@ class BasisTableQuestion(Question):
         **common: Any,
     ) -> None:
         curve, places = Curve.of(variable, knots, degree), read_numbers("x", x)
+        if boundary is not None:
+            curve = NaturalCurve.around(curve, boundary)
         given = whole_number("given", given, 0, len(places) - 1)
         with authoring():
-            judge = basis_table_judge(curve, places[given:], read_mistakes(mistakes, several=False))
-        names = [f"$b_{{{j}}}$" + f" ${{= {write(c, LATEX)}}}$" * formulas for j, c in enumerate(curve.columns, 1)]
+            judge = BasisTableJudge(curve, places[given:], read_mistakes(mistakes, several=False))
+        names = [f"$b_{{{j}}}$" + (f" ${{= {f}}}$" if formulas else "") for j, f in enumerate(curve.formulas, 1)]
         shown: list[list[Any]] = [
-            *as_typed(curve.table(places)[:given]),
+            *([_shown(value) for value in row] for row in curve.values(curve.columns, places[:given])),
             *([None] * len(names) for _ in places[given:]),
         ]
         settings = {
@@ -59,6 +65,8 @@ class BasisTableQuestion(Question):
             "labels": [f"b{j}" for j in range(1, len(names) + 1)],
             "rows": [[plain(place), *row] for place, row in zip(places, shown, strict=True)],
         }
+        if isinstance(curve, NaturalCurve):
+            settings["advice"] = f"Here ${curve.definition}$. Give four significant digits, or type the arithmetic."
 
         vary = partial(_varied, partial(BasisTableQuestion, formulas=formulas), practice.basis_table, curve)
         super().__init__(Task.of(id, prompt, "cells", settings, judge, **common), vary)
@@ -85,16 +93,16 @@ class DifferenceQuestion(Question):
         **common: Any,
     ) -> None:
         curve, betas = Curve.of(variable, knots, None, coefficients), read_numbers("coefficients", coefficients)
-        a, b = number_between("a", a, -1e15, 1e15), number_between("b", b, -1e15, 1e15)
+        start, end = exact(number_between("a", a, -1e15, 1e15)), exact(number_between("b", b, -1e15, 1e15))
         with authoring():
-            judge = difference_judge(curve, betas, a, b, read_mistakes(mistakes))
+            judge = DifferenceJudge(curve, betas, start, end, read_mistakes(mistakes))
         # Typeset mathematics takes the keyboard's focus, so between the boxes the rows are named in plain text.
         names = ["Intercept", *(write(column).replace(" - ", " − ") for column in curve.columns)]
         rows = [[name, _printed(beta), None, None] for name, beta in zip(names, betas, strict=True)]
         settings = {
             "header": ["Column", "Coefficient", "Change in the column", "Contribution"],
             "labels": ["", "change", "contribution"],
-            "rows": [*rows, [f"**f({plain(b)}) − f({plain(a)})**", "", "", None]],
+            "rows": [*rows, [f"**f({plain(end)}) − f({plain(start)})**", "", "", None]],
             "advice": "Give four significant digits, or type the arithmetic: `2.5 * (7^2 - 3)`.",
         }
         vary = partial(_varied, DifferenceQuestion, practice.difference, curve)
@@ -132,8 +140,8 @@ class DrawingQuestion(Question):
         names = ["Intercept", *(f"${write(column, LATEX)}$" for column in curve.columns)]
         settings = {
             "variable": variable,
-            "knots": list(curve.knots),
-            "places": places,
+            "knots": list(map(float, curve.knots)),
+            "places": list(map(float, places)),
             "extent": _rounded_outwards(*judge.extent),
             "coefficients": dict(zip(names, map(_printed, betas), strict=True)),
         }
@@ -150,5 +158,10 @@ def _rounded_outwards(low: float, high: float) -> list[float]:
     return [snap(step * math.floor(low / step), step), snap(step * math.ceil(high / step), step)]
 
 
-def _printed(coefficient: float) -> str:
-    return f"{coefficient:.10g}".replace("-", "−")
+def _shown(value: Fraction) -> str:
+    """Every digit of a short decimal, and six of one that does not end."""
+    return plain(value) if len(plain(value)) < 20 else f"{float(value):.6g}"
+
+
+def _printed(coefficient: Fraction) -> str:
+    return f"{float(coefficient):.10g}".replace("-", "−")

@@ -30,7 +30,8 @@ def test_the_key_of_a_table_is_the_model_s_own_table(degree):
         ([37, 1369, 50653, 50653, 0], "shift-left-out"),
         ([37, 1369, 50653, 8, ""], "incomplete"),
         ([37, 1369, 50654, 8, 0], "wrong"),
-        ([37, "1,369", 50653, 8, 0], "unreadable"),
+        ([37, "1,369", "50,653", 8, 0], ""),
+        ([37, "1,3,69", 50653, 8, 0], "unreadable"),
         ([37], "unreadable"),
     ],
 )
@@ -39,12 +40,9 @@ def test_basis_table(row, mistake):
     assert question.submit([row]).mistake == mistake
 
 
-def test_cells_are_marked_one_by_one_and_lose_the_mark_when_edited():
+def test_cells_are_marked_one_by_one():
     question = nl.BasisTableQuestion("table", "", knots=KNOTS, degree=1, x=[37])
     assert question.submit([["37", "3", ""]]).marks == ("right", "wrong", "")
-    boxes = question.form.boxes[0]
-    boxes[1].value = "2"
-    assert [box._dom_classes for box in boxes] == [("nl-right",), (), ()]
 
 
 EQUATIONS = [

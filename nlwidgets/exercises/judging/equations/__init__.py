@@ -1,0 +1,1 @@
+"""Judge typed equations: exactly where they are piecewise polynomials, and otherwise by sampling."""
