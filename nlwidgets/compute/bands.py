@@ -109,7 +109,7 @@ class BandedFit(Fit):
         with np.errstate(all="ignore"):  # Far beyond the data a mean may be 0 or vast.
             low, high = (link.of(self.family.quantile(z, mean, scale)) for z in (-critical, critical))
             error = np.hypot(error, np.sqrt(scale * self.family.variance(mean)))
-        ends = eta - np.hypot(below, np.maximum(eta - low, 0)), eta + np.hypot(above, np.maximum(high - eta, 0))
+        ends = eta - np.hypot(below, np.fmax(eta - low, 0)), eta + np.hypot(above, np.fmax(high - eta, 0))
         return np.column_stack([mean, error, *(self.family.observable(link.inverse(end), weights) for end in ends)])
 
     def interval(self, new: Table, level: float = 0.95, kind: str = "confidence") -> pd.DataFrame:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..base.arrays import Floats, Integers, Table
+from ..base.arrays import Floats, Integers, Table, frozen
 from ..base.errors import InputError
 from ..base.notes import listed, warn
 
@@ -40,6 +40,9 @@ class Column:
     zone: datetime.tzinfo | None = None
     precision: float = 0.0
     """The relative rounding error of values that were stored with fewer digits than a float has."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "values", frozen(self.values))
 
     def take(self, rows: Integers) -> "Column":
         return replace(self, values=self.values[rows])

@@ -80,8 +80,8 @@ class Family(ABC):
         """The response that is as far into its tail as `z` is in the normal's, if its variance has this scale."""
 
     def start(self, y: Floats) -> Floats:
-        """Means near `y` that the link can take."""
-        return y + 0.1 * y[y > 0].min()
+        """Means near `y` that the link can take. Off the canonical link, a step from far below would overshoot."""
+        return y + 0.1 * (y[y > 0].min() if self.is_canonical else y.mean())
 
     def refitted(self, y: Floats, mean: Floats, weights: Weights, df: float = 0) -> Self:
         """The family with its own parameters estimated at these means. As REML does, it allows for the `df` spent."""

@@ -270,15 +270,18 @@ class Fit(ABC):
 
     def along(self, x: str, values: Any, others: Mapping[str, Any] | None = None) -> Points:
         """Points at the given values of `x`, with the other predictors typical unless given."""
-        if not isinstance(others, Mapping | pd.Series | None):
-            raise InputError(f"others={others!r} will not do. Give each predictor its value, as in {{'year': 2005}}.")
-        given = {} if others is None else dict(others)
-        for name in given.keys() - {self.sample.offset_name}:
-            self.predictor(name)
-        given[self.predictor(x)] = values
+        given = self._checked(others) | {self.predictor(x): values}
         points = self.sample.read_points(given, tuple(given))
         rows = len(points[x])
         return {name: points[name] if name in points else np.full(rows, self.typical(name)) for name in self.inputs}
+
+    def typical_point(self, others: Mapping[str, Any] | None = None) -> dict[str, Floats]:
+        """One point, with every predictor typical unless given."""
+        given = self._checked(others)
+        point = self.sample.read_points(given, tuple(given))
+        if any(len(values) != 1 or np.isnan(values[0]) for values in point.values()):
+            raise InputError(f"others={others!r} will not do. Give one known value for each predictor in it.")
+        return {name: point[name] if name in point else np.array([self.typical(name)]) for name in self.inputs}
 
     def held_values(self, *varying: str) -> dict[str, float]:
         """The typical value of every predictor but those that vary."""
@@ -323,6 +326,14 @@ class Fit(ABC):
 
     def _change_by_term(self, x: str, start: Points, end: Points) -> pd.DataFrame | None:
         return None
+
+    def _checked(self, others: Mapping[str, Any] | None) -> dict[str, Any]:
+        if not isinstance(others, Mapping | pd.Series | None):
+            raise InputError(f"others={others!r} will not do. Give each predictor its value, as in {{'year': 2005}}.")
+        given = {} if others is None else dict(others)
+        for name in given.keys() - {self.sample.offset_name}:
+            self.predictor(name)
+        return given
 
     def _require_one_curve(self) -> None:
         if len(self.classes) > 2:

@@ -102,6 +102,14 @@ class Model(ABC, Generic[FitType]):
     def __repr__(self) -> str:
         return self.as_code("nl.")
 
+    def __add__(self, other: Any) -> Any:
+        raise InputError(
+            f"{self!r} cannot be combined with + or *: it stands alone. Combine terms such as Linear and Spline."
+        )
+
+    def __mul__(self, other: Any) -> Any:
+        return self + other
+
     def _require_distinct(self, x: Floats, parameters: int) -> None:
         """Refuse a curve with more parameters than its predictor has distinct values."""
         if len(set(x[: 4 * parameters].tolist())) < parameters and (found := len(np.unique(x))) < parameters:

@@ -158,7 +158,7 @@ def read_sample(
         given,
         tuple(notes),
         found,
-        weights=None if weighting is None else frozen(weighting.values),
+        weights=None if weighting is None else weighting.values,
         weights_name=weights if isinstance(weights, str) else None,
         offset_name=offset,
         errors=errors,

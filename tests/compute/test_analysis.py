@@ -15,8 +15,8 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import nlwidgets as nl
-from tests.support.r_families import DATA, NEW
 from tests.support.noise_tests import p_values
+from tests.support.r_families import DATA, NEW
 
 pytestmark = pytest.mark.filterwarnings("ignore::nlwidgets.FitWarning")
 

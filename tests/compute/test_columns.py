@@ -88,7 +88,9 @@ def test_an_arrow_dictionary_is_a_factor(ordered):
 
 
 def test_what_is_meant_plainly_is_done():
-    assert MODEL.fit(DATA.to_dict(), "level").predict(NEW.to_dict()) == pytest.approx(MODEL.fit(DATA, "level").predict(NEW))
+    assert MODEL.fit(DATA.to_dict(), "level").predict(NEW.to_dict()) == pytest.approx(
+        MODEL.fit(DATA, "level").predict(NEW)
+    )
     assert nl.train_test_split(DATA, stratify=DATA["g"])[1].equals(nl.train_test_split(DATA, stratify="g")[1])
     assert nl.KNN(["x"]).fit(DATA, "level").predict_by_k(NEW, 5).columns.tolist() == [5]
     assert nl.Polynomial("x").table(np.float16([0.5, 2]))["b2"].tolist() == [0.25, 4]

@@ -76,7 +76,9 @@ def test_the_unit_of_the_response_changes_no_ratio(model, family, unit, errors):
 @pytest.mark.parametrize("model", MODELS, ids=str)
 def test_the_origin_of_the_offset_moves_only_the_intercept(model, shift):
     moved, new = (table.assign(o=table["o"] + shift) for table in (DATA, NEW))
-    same(*(model.fit(rows, "count", "poisson", offset="o").predict(at) for rows, at in ((DATA, NEW), (moved, new))), 1e-4)
+    same(
+        *(model.fit(rows, "count", "poisson", offset="o").predict(at) for rows, at in ((DATA, NEW), (moved, new))), 1e-4
+    )
 
 
 @pytest.mark.parametrize("size", [0.02, 1, 1e3, 1e7, 1e12])

@@ -87,7 +87,9 @@ def loess(case):
     fit = nl.LocalRegression("x", 0.4, case["degree"]).fit(DATA, "level", weights="w")
     band = fit.interval(NEW)
     return {
-        "predictions, trace": max(relative(band["estimate"], case["estimate"]), relative(fit.n_parameters, case["trace"])),
+        "predictions, trace": max(
+            relative(band["estimate"], case["estimate"]), relative(fit.n_parameters, case["trace"])
+        ),
         "standard errors": relative(band["std_error"], case["std_error"]),
     }
 

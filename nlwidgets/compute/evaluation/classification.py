@@ -79,9 +79,11 @@ def decision_boundary(
     if x == y:
         raise InputError(f"x and y are both {x!r}. Give two different predictors, or leave y out.")
 
+    held = fit.typical_point(others)
+
     def excess(places: Floats) -> Floats:
-        points = fit.along(x, places[:, 0], {**(others or {}), **dict(zip(names[1:], places.T[1:], strict=True))})
-        return fit.mean(points) - threshold
+        points = {name: values.repeat(len(places)) for name, values in held.items()}
+        return fit.mean(points | dict(zip(names, places.T, strict=True))) - threshold
 
     steps = _GRID if y else 10 * _GRID
     axes = [np.linspace(fit.sample.points[name].min(), fit.sample.points[name].max(), steps) for name in names]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...base.arrays import Floats, Integers, Table
+from ...base.arrays import Floats, Integers, Table, frozen
 from ...base.errors import InputError
 from ...base.limits import MAX_CELLS
 from ...base.notation import as_plain_html
@@ -166,12 +166,12 @@ def validate_sample(
         tuple(models),
         scorer.name,
         scorer.higher_is_better,
-        mean,
-        errors,
-        training,
-        sizes,
-        scores,
-        labels,
+        frozen(mean),
+        frozen(errors),
+        frozen(training),
+        frozen(sizes),
+        frozen(scores),
+        frozen(labels),
         all_notes,
     )
 

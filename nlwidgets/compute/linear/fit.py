@@ -44,6 +44,8 @@ class LinearFit(BandedFit):
     def of(cls, model: Model[Any], sample: Sample, bases: Sequence[Basis], **details: Any) -> Self:
         check_fittable(model, sample, 1 + sum(1 if basis.penalty() else basis.width for basis in bases))
         solution = solve(bases, sample)
+        for values in (solution.coefficients, solution.linear_predictor):
+            values.flags.writeable = False
         fit = cls(model, sample, (), tuple(bases), solution, **details)
         notes = [*sample.notes, *(note for basis in bases for note in basis.notes), *notes_on(solution, sample)]
         if sample.errors == "model":
@@ -131,7 +133,7 @@ class LinearFit(BandedFit):
         """The name and value of what `criterion="gcv"` minimises. With a known scale it ranks fits as AIC does."""
         if not self.family.has_scale:
             return "AIC", self.aic
-        return "GCV", self.n * self.deviance / self.residual_df**2 if self.residual_df > 1e-6 else np.nan
+        return "GCV", self.n * self.dispersion / max(self.residual_df, 1e-6)
 
     @property
     def adjusted_r_squared(self) -> float:
@@ -159,9 +161,10 @@ class LinearFit(BandedFit):
 
     @property
     def smooths(self) -> pd.DataFrame:
-        """Each smoothing spline's effective df, without the intercept, and its penalty weight."""
+        """Each smoothing spline's effective df, without the intercept, and its penalty weight; a surface has two."""
         titles = [basis.title for basis in self.bases if basis.penalty()]
-        return pd.DataFrame({"df": self.solution.smooth_df, "lam": self.solution.smooth_weights}, index=titles)
+        rows = [(df, *lams) for df, lams in zip(self.solution.smooth_df, self.solution.smooth_lams, strict=True)]
+        return pd.DataFrame(rows, titles, ["df", "lam", "lam_2"][: max(map(len, rows), default=2)], dtype=float)
 
     @cached_property
     def textbook(self) -> TextbookForm:
@@ -186,7 +189,10 @@ class LinearFit(BandedFit):
     def _spread_of(self, matrix: Floats) -> Floats:
         spread = matrix @ self.covariance_root
         if self.solution.separated:  # The curvature at a point on the way to infinity measures nothing.
-            spread[np.linalg.norm(matrix @ self.solution.root, axis=1) > 1e3 * np.linalg.norm(matrix, axis=1)] = np.nan
+            y, family = self.sample.y, self.family
+            one_row = family.scorer(y, self.sample.weights)(family.link.of(family.start(y)))[2].min() ** -0.5
+            doubt = np.linalg.norm(matrix @ self.solution.root, axis=1)
+            spread[doubt > 500 * one_row * np.linalg.norm(matrix, axis=1)] = np.nan
         return spread
 
     def coefficient_table(self, matrix: Floats, names: list[str]) -> pd.DataFrame:
@@ -241,7 +247,7 @@ class LinearFit(BandedFit):
             x = numeric[0]
         values = self.sample.columns[self.numeric(x)].values
         span = np.array([values.min(), values.max()])
-        return piece_table(self.bases, self.solution, x, self.along(x, span[0], others), span)
+        return piece_table(self.bases, self.solution, x, self.typical_point(others), span)
 
     def derivative(self, x: str, at: Any, order: int = 1, others: Mapping[str, Any] | None = None) -> Floats:
         """The slope in `x`, or a higher derivative, at each value of `at`; on the scale of the link.
@@ -260,9 +266,8 @@ class LinearFit(BandedFit):
         A predictor that interacts with `x` is typical unless given in `others`, and gets a column that says where.
         """
         level = number_between("level", level, 0, 1, ends=False)
-        held = {**self._one_point("x", x, self.sample.columns[self.predictor(x)].label(self.typical(x)), others)}
-        held[x] = np.array([self.typical(x)])
-        origin = self._rows_in(x, held)
+        held = self.typical_point(others)
+        origin = self._rows_in(self.predictor(x), held)
         values, counts = np.unique(self.sample.points[x], return_counts=True)
         centre, rows_counted = np.zeros(len(self.solution.coefficients)), 0
         for block in self._blocks({name: np.broadcast_to(v, len(values)) for name, v in held.items()} | {x: values}):

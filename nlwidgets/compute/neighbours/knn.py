@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from ...base.arrays import Floats, Integers, Points, Table
+from ...base.arrays import Floats, Integers, Points, Table, frozen
 from ...base.errors import InputError
 from ...base.limits import MAX_NEIGHBOURS, column_names, number_between, one_of, whole_number
 from ...base.notes import counted
@@ -154,7 +154,9 @@ class KNN(Model[KNNFit]):
             for name in np.array(self.x)[is_constant].tolist()
         ]
         precisions = np.array([sample.columns[name].precision for name in self.x])
-        return KNNFit(self, sample, (*sample.notes, *notes), scales, Places(columns.T / scales, self.p, precisions))
+        return KNNFit(
+            self, sample, (*sample.notes, *notes), frozen(scales), Places(columns.T / scales, self.p, precisions)
+        )
 
     def sharing_key(self) -> Hashable:
         return type(self), self.x, self.p, self.scale
