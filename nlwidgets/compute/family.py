@@ -83,6 +83,10 @@ class Family(ABC):
         """Means near `y` that the link can take. Off the canonical link, a step from far below would overshoot."""
         return y + 0.1 * (y[y > 0].min() if self.is_canonical else y.mean())
 
+    def curvature(self, y: Floats, mean: Floats) -> Weights:
+        """Each row's observed information over the expected, which under a canonical link is 1."""
+        return 1.0
+
     def refitted(self, y: Floats, mean: Floats, weights: Weights, df: float = 0) -> Self:
         """The family with its own parameters estimated at these means. As REML does, it allows for the `df` spent."""
         return self
@@ -247,6 +251,9 @@ class Gamma(Family):
     def variance(self, mean: Floats) -> Floats:
         return np.square(mean)
 
+    def curvature(self, y: Floats, mean: Floats) -> Weights:
+        return y / mean
+
     def deviances(self, y: Floats, mean: Floats) -> Floats:
         return 2 * ((y - mean) / mean - _log_ratio(y, mean))
 
@@ -272,6 +279,9 @@ class NegativeBinomial(Poisson):
 
     def variance(self, mean: Floats) -> Floats:
         return mean + np.square(mean) / self.theta
+
+    def curvature(self, y: Floats, mean: Floats) -> Weights:
+        return (y + self.theta) / (mean + self.theta)
 
     def deviances(self, y: Floats, mean: Floats) -> Floats:
         theta = self.theta

@@ -22,7 +22,7 @@ from ..bases.symbols import evaluate_labels, write_label
 from ..family import Family
 from ..model import Model
 from ..sample import Sample
-from .design import design_matrix, places
+from .design import build_design, design_matrix, places
 from .engine import Solution, solve
 from .report import check_fittable, format_table, format_tests, notes_on
 from .sandwich import robust_root
@@ -105,11 +105,7 @@ class LinearFit(BandedFit):
     @cached_property
     def information(self) -> Floats:
         """X′WX at the fit."""
-        total, start = np.zeros((len(self.solution.coefficients),) * 2), 0
-        for block in self._blocks(self.sample.points):
-            rows = design_matrix(self.bases, block)
-            total += (rows.T * self.working[1][start : (start := start + len(rows))]) @ rows
-        return total
+        return build_design(self.bases, self.sample.points).cross_products(*self.working)[0]
 
     @cached_property
     def covariance_root(self) -> Floats:
