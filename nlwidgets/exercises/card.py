@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,17 @@ from .answers.store import Store
 from .frames import region
 
 _BROWSER = Path(__file__).with_name("browser")
+_is_unseen = ContextVar("is_unseen", default=False)
+
+
+@contextmanager
+def unseen() -> Iterator[None]:
+    """Cards built in this block are only to be read, so the browser is not told of them."""
+    token = _is_unseen.set(True)
+    try:
+        yield
+    finally:
+        _is_unseen.reset(token)
 
 
 class Card(Shown, Owner, AnyWidget):  # type: ignore[misc]  # Shown gives the bundle alone.
@@ -51,7 +63,8 @@ class Card(Shown, Owner, AnyWidget):  # type: ignore[misc]  # Shown gives the bu
     def open(self) -> None:
         """The first message to the browser holds everything, so the card never appears half made."""
         self.answers_changed(None)
-        super().open()
+        if not _is_unseen.get():
+            super().open()
 
     def answers_changed(self, question: str | None) -> None:
         raise NotImplementedError
@@ -125,3 +138,4 @@ class Card(Shown, Owner, AnyWidget):  # type: ignore[misc]  # Shown gives the bu
         if store := vars(self).get("store"):
             store.watchers.discard(self)
         super().close()
+        close_all(list(self.parts.values()))  # Those of an unseen card, which was never open.

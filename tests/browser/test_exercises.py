@@ -176,5 +176,3 @@ def test_a_card_that_loads_late_still_hears_the_kernel(start):
     notebook.run_all()
     type_in(card(notebook, "late"), "7")
     says(card(notebook, "late"), "Right")
-    assert set(notebook.errors) == {"[anywidget] Failed to initialize model."}
-    notebook.errors.clear()

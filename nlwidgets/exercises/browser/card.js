@@ -25,6 +25,8 @@ class Card {
     body.onclick = (event) => this.#pressed(event, body);
     for (const input of this.findAll("[data-field]")) {
       input.onchange = () => this.ask("sign", { field: input.dataset.field, text: input.value });
+      // In a notebook, Enter does not bring about a change event.
+      input.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && input.onchange());
     }
     for (const input of this.findAll("[type=file]")) {
       this.actions.choose = () => input.click();

@@ -9,7 +9,7 @@ from ...base.errors import InputError
 from ...base.limits import whole_number
 from ...charts.markup import paragraph
 from ..answers.store import Store
-from ..card import Card
+from ..card import Card, unseen
 from ..frames import NAME_FIELD, RESCUE, part, region
 from ..registry import building, current_setting, register
 from .question import Question
@@ -65,7 +65,7 @@ class Variants(Card):
         return self.question.still()
 
     def _closed(self, variant: int) -> Question:
-        with building(Store(None)):
+        with building(Store(None)), unseen():
             question = self._make(variant)
         if not isinstance(question, Question) or question.id != vars(self).get("id", question.id):
             raise InputError(f"make returned {question!r}. It must return a question, with the same id every time.")
