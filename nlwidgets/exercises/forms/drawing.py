@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+from ipywidgets import VBox
 from scipy.interpolate import make_interp_spline
 
 from ...base.arrays import Floats
@@ -14,6 +15,7 @@ from ...charts.layers import Path
 from ...charts.legend import Key
 from ...charts.palette import DATA, FIT, HANDLE, TRUTH
 from ...charts.span import Span, round_step, snap
+from ...charts.wire import Wire
 from ..frames import part
 from ..judging.drawing import read_heights
 from ..judging.numerals import plain
@@ -25,8 +27,6 @@ from .form import Entries, Form, as_text, text_box
 
 class DrawingForm(Form):
     """The curve is the spline through the heights at `places`, which start as near to 0 as the axis allows."""
-
-    chart: Chart
 
     def __init__(
         self,
@@ -48,6 +48,7 @@ class DrawingForm(Form):
         self.truth, self.line = self.chart.paths(7), self.chart.paths()
         self._slopes = self.chart.labels(FIT, offset=(0, -12)) if degree == 1 else None
         self.handles = self.chart.handles(self._drag, along="y")
+        self.widget = VBox([Wire(self.chart).script, self.chart])
         self.empty = [""] * len(places)
 
     def html(self) -> str:

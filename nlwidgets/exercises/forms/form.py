@@ -17,7 +17,8 @@ class Form:
     """As it stands, a form with no inputs, for an answer made in code."""
 
     empty: Sequence[Any] = ()
-    chart: Widget | None = None
+    widget: Widget | None = None
+    """What goes in the part named chart."""
     on_drag: Callable[[int, float], None]
     """Set by the question, for a form whose chart changes an entry."""
 

@@ -57,7 +57,7 @@ class Question(Defined, Card):  # type: ignore[misc]  # As for Card.
             <span class="nl-id">{show(task.id)}</span>{prose(task.prompt)}{region("notices")}{form}
             <div class="nl-buttons">{region("actions")}{_UNSAVED}{WAITING}</div>
             {region("feedback", status)}{region("help", 'aria-live="polite"')}{part("extra")}</div>"""
-        parts = {"chart": self.form.chart} if self.form.chart else {}
+        parts = {"chart": self.form.widget} if self.form.widget else {}
         super().__init__(setting.store, frame, "nl-question", entries=self._saved, parts=parts)
         if setting.is_listed:
             register(self)
