@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from anywidget import AnyWidget
-from ipywidgets import Layout, Widget, widget_serialization
-from traitlets import Dict, Instance, Unicode
+from ipywidgets import Widget, widget_serialization
+from traitlets import Dict, Unicode
 
 from ..base.errors import InputError
 from ..base.notes import counted
 from ..charts.lifetime import Owner, close_all
+from ..charts.light import Light
 from ..charts.liveness import with_liveness
 from ..charts.markup import paragraph
 from ..charts.shown import Shown
@@ -36,7 +37,7 @@ def unseen() -> Iterator[None]:
         _is_unseen.reset(token)
 
 
-class Card(Shown, Owner, AnyWidget):  # type: ignore[misc]  # Shown gives the bundle alone.
+class Card(Shown, Owner, Light, AnyWidget):  # type: ignore[misc]  # Shown gives the bundle alone.
     """Shows `frame`, what is wrong with the answers file, and any exception in an action."""
 
     _esm = with_liveness(*(_BROWSER / f"{name}.js" for name in ("keeping", "rescue", "entries", "card")))
@@ -47,8 +48,6 @@ class Card(Shown, Owner, AnyWidget):  # type: ignore[misc]  # Shown gives the bu
     parts = Dict().tag(sync=True, **widget_serialization)
     fields = Dict().tag(sync=True)
     file = Dict(None, allow_none=True).tag(sync=True)
-    # By default there is none, which saves a widget for each card.
-    layout = Instance(Layout, allow_none=True).tag(sync=True, **widget_serialization)
 
     error = _news = ""
 

@@ -180,6 +180,7 @@ def test_bad_arguments_are_named(make, words):
 
 
 def test_judging_loads_no_widget():
-    modules = "equation, tables, drawing, number, choice, code"
-    code = f"import sys; from nlwidgets.exercises.judging import {modules}; sys.exit('ipywidgets' in sys.modules)"
+    modules = "basis_table, difference_table, drawing, number, choice, code"
+    code = f"from nlwidgets.exercises.judging import {modules}; import nlwidgets.exercises.judging.equations.judge"
+    code += "; import sys; sys.exit('ipywidgets' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -17,16 +17,16 @@ class Card {
     this.findAll = (selector) => own.filter((node) => node.matches(selector));
     this.find = (selector) => this.findAll(selector)[0];
 
-    // JupyterLab takes plain letters for commands. Saving the notebook is the one shortcut let through.
+    // JupyterLab takes plain letters for commands, and Enter from any box in a cell. It gets only the keys that save.
     el.toggleAttribute("data-lm-suppress-shortcuts", true);
-    el.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
-      el.toggleAttribute("data-lm-suppress-shortcuts", !(key === "s" && (ctrlKey || metaKey)));
+    el.addEventListener("keydown", (event) => {
+      const isSave = event.key === "s" && (event.ctrlKey || event.metaKey);
+      el.toggleAttribute("data-lm-suppress-shortcuts", !isSave);
+      if (!isSave) event.stopPropagation();
     });
     body.onclick = (event) => this.#pressed(event, body);
     for (const input of this.findAll("[data-field]")) {
       input.onchange = () => this.ask("sign", { field: input.dataset.field, text: input.value });
-      // In a notebook, Enter does not bring about a change event.
-      input.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && input.onchange());
     }
     for (const input of this.findAll("[type=file]")) {
       this.actions.choose = () => input.click();

@@ -77,7 +77,7 @@ function watchEntries(card) {
   card.actions.back = () => {
     enter(model.get("outcome").saved);
     inputs[0].focus();
-    check();
+    card.ask("back");
   };
   card.el.addEventListener("focusout", (event) => card.el.contains(event.relatedTarget) || saveIfOnlyRecorded());
   page.news.addEventListener("download", saveIfOnlyRecorded, { signal });

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..judging.cells import read_cells
+from ..judging.cells import cells_of
 from ..prose import markdown_table, prose, verbatim
-from .form import Entries, Form, as_text, number_faults, text_box
+from .form import Entries, Form, as_text, text_box
 
 
 class CellsForm(Form):
@@ -42,11 +42,11 @@ class CellsForm(Form):
 
     def read(self, answer: Any) -> object:
         """One cell that cannot be read does not lose the others."""
-        is_table = isinstance(answer, list) and all(isinstance(row, list) for row in answer)
-        return read_cells([[""] * len(row) for row in answer] if is_table else answer, self.widths)
+        return cells_of(answer, self.widths)
 
     def faults(self, answer: Any) -> tuple[str, ...]:
-        return number_faults(self.entries_of(answer))
+        faults = tuple("unreadable" if cell.problem else "" for cell in cells_of(answer, self.widths))
+        return faults if any(faults) else ()
 
     def worked(self, key: Any) -> str:
         return self._filled(f"{float(value):.10g}".replace("-", "−") for value in self.entries_of(key))

@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from ipywidgets import VBox
 from scipy.interpolate import make_interp_spline
 
 from ...base.arrays import Floats
@@ -13,6 +12,7 @@ from ...base.notation import TEXT
 from ...charts.chart import Chart
 from ...charts.layers import Path
 from ...charts.legend import Key
+from ...charts.light import VBox
 from ...charts.palette import DATA, FIT, HANDLE, TRUTH
 from ...charts.span import Span, round_step, snap
 from ...charts.wire import Wire

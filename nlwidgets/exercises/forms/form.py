@@ -6,8 +6,7 @@ from typing import Any
 from ipywidgets import Widget
 
 from ...charts.markup import show
-from ..judging.parser import read_number
-from ..judging.verdict import Unreadable, is_blank
+from ..judging.verdict import is_blank
 
 Entries = list[Any]
 """What each input holds, in the order of the page: a box's text, a dragged height, or whether an option is chosen."""
@@ -69,14 +68,3 @@ def text_box(name: str, placeholder: str = "") -> str:
 
 def as_text(value: Any) -> str:
     return "" if is_blank(value) else str(value)
-
-
-def number_faults(entries: Entries) -> tuple[str, ...]:
-    def fault(entry: Any) -> str:
-        try:
-            read_number(0 if is_blank(entry) else entry)
-        except Unreadable:
-            return "unreadable"
-        return ""
-
-    return faults if any(faults := tuple(map(fault, entries))) else ()

@@ -5,7 +5,8 @@ from typing import Any
 
 from ...charts.markup import show
 from ..frames import region
-from ..judging.parser import parse, read_number
+from ..judging.number import read_quantity
+from ..judging.parser import parse
 from ..judging.verdict import Unreadable
 from ..judging.writing import typeset
 from ..prose import prose, verbatim
@@ -35,7 +36,7 @@ class NumberForm(_OneBox):
         return f'<label class="nl-line">Answer {text_box("Answer", "a number")} {show(self.unit)}</label>'
 
     def read(self, answer: Any) -> object:
-        return read_number(answer)
+        return read_quantity(answer, self.unit)
 
 
 class EquationForm(_OneBox):

@@ -13,7 +13,6 @@ from ..card import Card, unseen
 from ..frames import NAME_FIELD, RESCUE, part, region
 from ..registry import building, current_setting, register
 from .question import Question
-from .task import Task
 
 _INVITATION = "This question's numbers depend on your name. Type it, and press Enter."
 _PASSED_ON = {"task", "key", "blank", "mistakes", "history", "verdict", "submit", "judge"}
@@ -40,9 +39,6 @@ class Variants(Card):
     def variants(self) -> list[Question]:
         """Every variant, closed, for marking and for student copies."""
         return [self._closed(variant) for variant in range(self.count)]
-
-    def tasks(self) -> list[Task]:
-        return [question.task for question in self.variants()]
 
     def answers_changed(self, question: str | None) -> None:
         if question is not None:

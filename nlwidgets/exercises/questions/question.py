@@ -142,6 +142,10 @@ class Question(Defined, Card):  # type: ignore[misc]  # As for Card.
         self.on_edit(entries)
         self.submit(self.form.answer_of(entries))
 
+    def on_back(self) -> None:
+        """The browser has put the saved answer back. That is no new attempt, even at a corrected question."""
+        self._resume()
+
     def on_hint(self, number: int | str) -> None:
         """The button names its hint, so pressing it again while the kernel is busy spends no other."""
         if self.history.count("hint") + 1 == int(number) <= len(self.task.hints):

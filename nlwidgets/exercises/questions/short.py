@@ -36,7 +36,7 @@ class NumberQuestion(Question):
         **common: Any,
     ) -> None:
         with authoring():
-            judge = NumberJudge(answer, tolerance, read_mistakes(mistakes))
+            judge = NumberJudge(answer, tolerance, read_mistakes(mistakes), unit=unit)
         super().__init__(Task.of(id, prompt, "number", {"unit": unit}, judge, **common))
 
 
@@ -127,7 +127,7 @@ class PredictQuestion(Question):
         if options is None:
             with authoring():
                 task = Task.of(
-                    id, prompt, "number", {"unit": unit}, NumberJudge(answer, tolerance, wrong, 0.1), **common
+                    id, prompt, "number", {"unit": unit}, NumberJudge(answer, tolerance, wrong, 0.1, unit), **common
                 )
         else:
             judge = ChoiceJudge(options, answer, wrong)
