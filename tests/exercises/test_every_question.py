@@ -26,10 +26,14 @@ def build():
     return questions()
 
 
+def with_keys(built):
+    return [question for question in built.values() if question.task.judge]
+
+
 def test_each_accepts_its_key_rejects_a_blank_and_names_its_mistakes():
     built = build()
     assert {type(question).__name__ for question in built.values()} >= {n for n in nl.__all__ if "Question" in n}
-    for question in built.values():
+    for question in with_keys(built):
         assert question.submit(question.blank).mistake == "blank"
         for mistake in question.mistakes:
             assert question.submit(mistake.answer).mistake == mistake.name
@@ -38,11 +42,11 @@ def test_each_accepts_its_key_rejects_a_blank_and_names_its_mistakes():
 
 def test_answers_and_reveals_come_back():
     nl.Progress().act("sign", field="name", text="A Student")
-    for question in build().values():
+    for question in with_keys(build()):
         question.submit(question.key)
     questions()["05-basis-table"].reveal_hint()
     again = build()
-    assert all(question.verdict.correct for question in again.values())
+    assert all(question.verdict.correct for question in with_keys(again))
     assert again["05-basis-table"].entries == [cell for row in again["05-basis-table"].key for cell in row]
     assert "Hint 1" in shown(again["05-basis-table"], "help")
 
