@@ -15,7 +15,7 @@ def test_export_has_pictures_and_maths_and_needs_no_network():
         nlwidgets(f"export {folder} --source mine {option}")
         page = Path(folder, "week.html").read_text(encoding="utf-8")
         assert all(part in page for part in ("data:image/png", "<msubsup>", "costs $5", "How many?", "Basis table"))
-        assert not re.search(r"<script|(src|href)=\"http|<mtext><b>", page)
+        assert not re.search(r"<script|(src|href)=\"http|<mtext><b>|>ask<", page)
         assert ("Count the knots" in page) == bool(option)
         assert ">Curves</a>" in Path(folder, "index.html").read_text()
     Path("plain/index.html").write_text("my own page")

@@ -17,6 +17,7 @@ from .linked_files import LinkedFiles
 
 GENERATOR = '<meta name="generator" content="nlwidgets export">'
 _WARNING = re.compile(r"(?m)^.*?FitWarning: (.*)(\n  .*)?")
+_ASKING = re.compile(r"(?m)^(display\()?nl\.exercises\.ask\(.*\)$")
 _PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
@@ -63,13 +64,19 @@ def _with_anchors(markup: str) -> str:
     return re.sub(r"<h([1-6])>(.*?)(?=</h\1>)", anchored, markup)
 
 
+def _is_worth_reading(cell: Any) -> bool:
+    """Not an empty or folded cell, nor one that only calls up the questions printed under it."""
+    says_more = _ASKING.sub("", cell.source).strip()
+    return bool(says_more) and not cell.metadata.get("jupyter", {}).get("source_hidden")
+
+
 def _parts(notebook: Any, files: LinkedFiles) -> Iterator[Markup]:
     macros = macros_in(_text_of(notebook))
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             text = _with_anchors(_typeset(cell.source, macros, allow_html=True))
             yield files.embedded(text, cell.get("attachments", {}))
-        elif cell.source.strip() and not cell.metadata.get("jupyter", {}).get("source_hidden"):
+        elif _is_worth_reading(cell):
             yield code_block(cell.source, "python" if cell.cell_type == "code" else "text")
         for output in cell.get("outputs", []):
             yield files.embedded(_output(output, macros), {})
