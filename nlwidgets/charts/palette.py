@@ -6,7 +6,9 @@ VERMILION, SKY, OLIVE, GREY = "#d55e00", "#56b4e9", "#a89f1c", "#808893"
 FIT, SECOND_FIT, DATA, HANDLE, TRUTH = BLUE, GREEN, GREY, VERMILION, PINK
 """Each role keeps its colour in every explorer. Whatever can be dragged is `HANDLE`."""
 
-_SERIES = (BLUE, ORANGE, GREEN, PINK, SKY, OLIVE, GREY)
+_SPARE = ("#7e57c2", "#9c6644", "#c2185b", "#7cb518", "#00b8b0", "#4553d8", "#f2a5a0")
+"""For an eighth series and beyond. These differ in ordinary vision only."""
+_SERIES = (BLUE, ORANGE, GREEN, PINK, SKY, OLIVE, GREY, *_SPARE)
 _MARKERS = ("circle", "triangle-up", "square", "diamond", "cross", "triangle-down")
 
 

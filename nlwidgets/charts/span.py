@@ -1,16 +1,26 @@
 """What an axis shows: a label, fixed limits and, for levels or dates, named ticks."""
 
+import datetime
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from ..base.arrays import Floats
-from ..compute.columns import Column
+from ..compute.columns import Column, as_number, date_text
 
 _MOST_NAMED_TICKS = 8
+_DAY = 86_400
+_ROUND_SECONDS = sorted(
+    {
+        *(count * unit for unit in (1, 60) for count in (1, 2, 5, 10, 15, 30)),
+        *(hours * 3600 for hours in (1, 2, 3, 6, 12)),
+        *(days * _DAY for days in (1, 2, 4, 7, 14)),
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -20,6 +30,7 @@ class Span:
     high: float
     ticks: Mapping[float, str] | None = None
     is_date: bool = False
+    zone: datetime.tzinfo | None = None
 
     @property
     def width(self) -> float:
@@ -47,10 +58,36 @@ class Span:
         span = cls.around(column.name, column.values, margin)
         if not column.is_date:
             return span
-        places = span.low + span.width * np.array([0.12, 0.37, 0.63, 0.88])
-        places = places.round(0 if span.width > 8 else 4)
-        ticks = {place: column.label(place).replace("T", " ")[:16] for place in places.tolist()}
-        return cls(span.label, span.low, span.high, ticks, is_date=True)
+        return cls(span.label, span.low, span.high, _date_ticks(span, column), is_date=True, zone=column.zone)
+
+    def position(self, value: float) -> float:
+        """Where a result of `as_number` stands: a date with no zone is read on the axis's clock."""
+        return Column(self.label, np.empty(0), zone=self.zone).position(value)
+
+
+def _date_ticks(span: Span, column: Column) -> dict[float, str]:
+    """A few round times on the column's own clock. A time of day carries its date only where the date changes."""
+    low, high = (pd.Timestamp(date_text(end, column.zone)) for end in (span.low, span.high))
+    if span.width > 4 * 365:
+        step = max(round(round_step(span.width / 365, 6)), 1)
+        years = range(-(-(low.year + 1) // step) * step, high.year + 1, step)
+        times, length = [pd.Timestamp(year, 1, 1) for year in years], len("2024")
+    elif span.width > 70:
+        step = next(months for months in (1, 2, 3, 6, 12) if span.width <= 5 * 30.5 * months)
+        times = [
+            start for start in pd.date_range(low, high, freq="MS", normalize=True) if (start.month - 1) % step == 0
+        ]
+        length = len("2024-03")
+    else:
+        step = next((seconds for seconds in _ROUND_SECONDS if span.width * _DAY <= 4 * seconds), 21 * _DAY)
+        times = list(pd.date_range(low.ceil(f"{step}s"), high, freq=f"{step}s"))
+        length = len("2024-03-31" if step >= _DAY else "2024-03-31 06:00" if step >= 60 else "2024-03-31 06:00:00")
+    ticks, last_date = {}, None
+    for time in times:
+        if span.low <= (place := column.position(as_number("A tick", time))) <= span.high:
+            text = time.isoformat(" ")[:length]
+            ticks[place], last_date = text[11:] if time.date() == last_date else text, time.date()
+    return ticks or {(middle := span.low + span.width / 2): date_text(middle, column.zone)}
 
 
 def round_step(width: float, steps: int = 200) -> float:

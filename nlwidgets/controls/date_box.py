@@ -8,10 +8,12 @@ import traitlets
 
 from ..base.errors import InputError
 from ..charts.light import FloatText, Light
-from ..charts.span import round_step
+from ..charts.span import Span, round_step
 from ..compute.columns import as_number, date_text
 
 _FEW_DAYS = 20
+NUMBERS = Span("", 0, 1)
+"""Stands for any axis of plain numbers."""
 
 
 def place_step(width: float, is_date: bool) -> float:
@@ -20,32 +22,32 @@ def place_step(width: float, is_date: bool) -> float:
     return max(step, 1) if is_date and width > _FEW_DAYS else step
 
 
-def place_text(place: float, is_date: bool) -> str:
-    return date_text(place) if is_date else f"{place:.14g}"
+def place_text(place: float, axis: Span) -> str:
+    return date_text(place, axis.zone) if axis.is_date else f"{place:.14g}"
 
 
-def read_place(text: str, is_date: bool) -> float:
+def read_place(text: str, axis: Span) -> float:
     """What `place_text` writes, or a person types."""
     try:
-        place = as_number("The date", text.strip()) if is_date else float(text.replace("−", "-"))
+        place = axis.position(as_number("The date", text.strip())) if axis.is_date else float(text.replace("−", "-"))
     except ValueError:
         place = math.nan
     if not abs(place) < 1e300:
-        wanted = "a date. Type YYYY-MM-DD" if is_date else "a number. Type one such as 1250.5"
+        wanted = "a date. Type YYYY-MM-DD" if axis.is_date else "a number. Type one such as 1250.5"
         raise InputError(f"{text!r} is not {wanted}.")
     return place
 
 
-def place_box(is_date: bool) -> ipywidgets.ValueWidget:
+def place_box(axis: Span) -> ipywidgets.ValueWidget:
     """A box whose `value` is a place on an axis."""
-    if is_date:
-        return DateBox(_dom_classes=["nl-number", "nl-date"])
+    if axis.is_date:
+        return DateBox(axis, _dom_classes=["nl-number", "nl-date"])
     return FloatText(step=None, _dom_classes=["nl-number"])
 
 
 def _typed_days(text: str, box: "DateBox") -> float:
     try:
-        return read_place(text, is_date=True)
+        return read_place(text, box.axis)
     except InputError:
         box.add_class("nl-misread")  # The stylesheet then says how to spell a date.
         return box.value
@@ -54,9 +56,15 @@ def _typed_days(text: str, box: "DateBox") -> float:
 class DateBox(Light, ipywidgets.Text):
     """Shows `value`, in days since 1970, as YYYY-MM-DD. Text that is no date gives way to the last one."""
 
-    value = traitlets.CFloat().tag(sync=True, to_json=lambda days, _: date_text(days), from_json=_typed_days)
+    value = traitlets.CFloat().tag(
+        sync=True, to_json=lambda days, box: place_text(days, box.axis), from_json=_typed_days
+    )
     continuous_update = traitlets.Bool(False).tag(sync=True)
     placeholder = traitlets.Unicode("YYYY-MM-DD").tag(sync=True)
+
+    def __init__(self, axis: Span, **traits: Any) -> None:
+        self.axis = axis
+        super().__init__(**traits)
 
     def set_state(self, sync_data: dict[str, Any]) -> None:
         self.remove_class("nl-misread")

@@ -19,9 +19,9 @@ from ..charts.palette import DATA
 from ..charts.shown import Shown
 from ..charts.span import Span, snap
 from ..charts.wire import Wire
-from ..compute.columns import Column, read_column
+from ..compute.columns import ClockTime, Column, read_column
 from ..compute.terms.knots import quantile_knots, read_knots, value_range
-from .date_box import place_step, place_text, read_place
+from .date_box import NUMBERS, place_step, place_text, read_place
 from .knot_row import KnotRow
 from .rules import Rules
 
@@ -60,7 +60,7 @@ class KnotPicker(Shown, Owner, ValueWidget, VBox):
         self.x = column.numbers()[np.isfinite(column.values)]
         self.name = column.name
         self.low, self.high = value_range(self.name, self.x)
-        self._is_date, self.step = column.is_date, place_step(self.high - self.low, column.is_date)
+        self._axis, self.step = Span.of_column(column), place_step(self.high - self.low, column.is_date)
         start = read_knots("knots", self._quantiles(3) if value is None else value)
         self.max_knots = max(whole_number("max_knots", max_knots, 1, MAX_KNOTS), len(start))
         self._count = self._first_count = len(start) or min(3, self.max_knots)
@@ -72,7 +72,7 @@ class KnotPicker(Shown, Owner, ValueWidget, VBox):
         self.row = KnotRow(self._serve)
         super().__init__([self.row.script], _dom_classes=["nl-whole-line"])
         self.description, self.value = description, start
-        self._ruler, self._wire = on or self._histogram(column), None
+        self._ruler, self._wire = on or self._histogram(), None
         self._draw_on(self._ruler)
         if on is None:
             self._wire = Wire(self.row, self._ruler)
@@ -83,7 +83,7 @@ class KnotPicker(Shown, Owner, ValueWidget, VBox):
 
     @traitlets.validate("value")
     def _sorted_and_distinct(self, proposal: dict[str, Any]) -> tuple[float, ...]:
-        return tuple(dict.fromkeys(read_knots("knots", proposal["value"])))
+        return tuple(sorted({self._axis.position(knot) for knot in read_knots("knots", proposal["value"])}))
 
     def attach(self, figure: Any) -> None:
         """Draw the knots on a bqplot figure, in place of the picker's own histogram."""
@@ -149,8 +149,8 @@ class KnotPicker(Shown, Owner, ValueWidget, VBox):
         knots = (float(f"{knot:.14g}") for knot in quantile_knots(self.x, count))
         return [knot for knot in knots if self.low < knot < self.high]
 
-    def _histogram(self, column: Column) -> Chart:
-        chart = Chart(Span.of_column(column), None, "ruler")
+    def _histogram(self) -> Chart:
+        chart = Chart(self._axis, None, "ruler")
         counts, edges = np.histogram(self.x, bins=30)
         chart.paths().show(Path(edges.repeat(2), np.r_[0, (0.9 * counts / counts.max()).repeat(2), 0], DATA, fill=0.3))
         return chart
@@ -163,7 +163,7 @@ class KnotPicker(Shown, Owner, ValueWidget, VBox):
             others, x = self._drag[1], self._snapped(x)
             if x not in others:  # Passing over another knot must not swallow it.
                 self._set_unrecorded((*others, x))
-                rules.name(x, place_text(x, self._is_date))
+                rules.name(x, place_text(x, self._axis))
 
         limits = self.low, self.high
         rules: Rules = Rules(figure, limits, moved, self._clicked, lambda index: self.remove(self.value[index]))
@@ -171,7 +171,9 @@ class KnotPicker(Shown, Owner, ValueWidget, VBox):
         self._show()
 
     def _snapped(self, x: float) -> float:
-        return snap(np.clip(x, self.low + 0.51 * self.step, self.high - 0.51 * self.step), self.step)
+        x = np.clip(x, self.low + 0.51 * self.step, self.high - 0.51 * self.step)
+        midnight = self._axis.position(ClockTime(round(x))) - round(x)  # 0, but for dates with a zone.
+        return snap(x - midnight, self.step) + midnight
 
     def _clicked(self, x: float) -> None:
         if all(abs(self._snapped(x) - knot) > 1.5 * self.step for knot in self.value):
@@ -202,11 +204,11 @@ class KnotPicker(Shown, Owner, ValueWidget, VBox):
                 case {"do": "remove", "index": index}:
                     self.remove(self._in_boxes[index])
                 case {"do": "knot", "index": index, "text": text}:
-                    self._retype(index, read_place(text, self._is_date))
+                    self._retype(index, read_place(text, self._axis))
                 case {"do": "step_knot", "index": index, "by": by}:
                     self._step(index, by)
                 case {"do": "count", "text": text}:
-                    self._set_count(read_place(text, is_date=False))
+                    self._set_count(read_place(text, NUMBERS))
                 case {"do": "step_count", "by": by}:
                     self._set_count(self._count + by)
         except InputError as error:
@@ -217,16 +219,15 @@ class KnotPicker(Shown, Owner, ValueWidget, VBox):
         self._show()
 
     def _step(self, index: int, by: int) -> None:
-        knot = self._in_boxes[index]
-        while knot in self._in_boxes:
-            knot = snap(knot + by * self.step, self.step)
-        if self.low < knot < self.high or not self.low < self._in_boxes[index] < self.high:
+        """One step along, or as many as it takes to pass a neighbour."""
+        places = (self._snapped(self._in_boxes[index] + by * self.step * n) for n in range(1, len(self.value) + 2))
+        if (knot := next((place for place in places if place not in self._in_boxes), None)) is not None:
             self._retype(index, knot)
 
     def _retype(self, index: int, knot: float) -> None:
         """The boxes keep their order meanwhile, so that the next one still holds the knot that it held."""
         if knot != self._in_boxes[index] and knot in self._in_boxes:
-            raise InputError(f"There is a knot at {place_text(knot, self._is_date)} already.")
+            raise InputError(f"There is a knot at {place_text(knot, self._axis)} already.")
         self._in_boxes[index] = knot
         self.value = self._in_boxes
         self._show()
@@ -236,7 +237,7 @@ class KnotPicker(Shown, Owner, ValueWidget, VBox):
             self._in_boxes = list(self.value)
         self.row.show(
             title=f"{self.description}{'' if self.value else ': none'}",
-            texts=[place_text(knot, self._is_date) for knot in self._in_boxes],
+            texts=[place_text(knot, self._axis) for knot in self._in_boxes],
             count=self._count,
             message=refusal or _HINT,
             is_hint=not refusal,

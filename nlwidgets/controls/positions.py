@@ -12,7 +12,7 @@ from ..charts.lifetime import Owner
 from ..charts.light import HBox
 from ..charts.span import Span, snap
 from ..compute.columns import as_number
-from .date_box import place_step
+from .date_box import NUMBERS, place_step
 from .rules import Rules
 from .sliders import NumberSlider
 
@@ -20,8 +20,8 @@ from .sliders import NumberSlider
 class PositionSlider(NumberSlider):
     """One x, in round steps from `low` to `high`. After `attach` it is also a line to drag on a chart."""
 
-    def __init__(self, value: Any, low: float, high: float, description: str = "x", is_date: bool = False) -> None:
-        self.is_date, step = is_date, place_step(high - low, is_date)
+    def __init__(self, value: Any, low: float, high: float, description: str = "x", axis: Span = NUMBERS) -> None:
+        self.axis, step = axis, place_step(high - low, axis.is_date)
         first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
         start = snap((low + high) / 2, step) if value is None else as_number(description, value)
         super().__init__(start, snap(first * step, step), snap(last * step, step), step, description)
@@ -42,7 +42,7 @@ class PointPicker(Owner, ValueWidget, HBox):
         start = (None, None) if value is None else _pair(value)
         self.description = description
         self.sliders = [
-            PositionSlider(own, span.low, span.high, f"{description} {span.label}".strip(), span.is_date)
+            PositionSlider(own, span.low, span.high, f"{description} {span.label}".strip(), span)
             for own, span in zip(start, (x, y), strict=True)
         ]
         super().__init__(self.sliders, _dom_classes=["nl-row"])

@@ -13,7 +13,7 @@ from ..charts.lifetime import Owner
 from ..charts.light import HBox, Light
 from ..charts.style import plain_label
 from ..compute.columns import as_number
-from .date_box import place_box
+from .date_box import NUMBERS, place_box
 
 
 class IntegerSlider(Owner, Light, ipywidgets.IntSlider):
@@ -43,13 +43,13 @@ class NumberSlider(Owner, ipywidgets.ValueWidget, HBox):
 
     value = traitlets.Any()
     description = traitlets.Unicode()
-    is_date = False
+    axis = NUMBERS
 
     def __init__(self, value: Any, min: float, max: float, step: float, description: str = "") -> None:
         self.min, self.max = float(min), number_between("max", max, min, math.inf)
         self.step = number_between("step", step, 0, math.inf, ends=False)
         self.slider = IntegerSlider(0, 0, int((max - min) / step + 1e-6), readout=False)
-        self.box = place_box(self.is_date)
+        self.box = place_box(self.axis)
         super().__init__([self.slider, self.box], _dom_classes=["nl-pair"])
         self._is_showing = False
         self.observe(self._show, ["value", "description"])
@@ -60,7 +60,7 @@ class NumberSlider(Owner, ipywidgets.ValueWidget, HBox):
     @traitlets.validate("value")
     def _finite(self, proposal: dict[str, Any]) -> float:
         name = self.description or "value"
-        return number_between(name, as_number(name, proposal["value"]), -1e300, 1e300)
+        return number_between(name, self.axis.position(as_number(name, proposal["value"])), -1e300, 1e300)
 
     def nearest(self, x: float) -> float:
         """The nearest step within the slider's range."""

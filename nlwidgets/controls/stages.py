@@ -13,6 +13,6 @@ from ..charts.style import plain_label
 class StageSlider(Owner, Light, ipywidgets.SelectionSlider):
     """One of several stages, in order."""
 
-    def __init__(self, stages: Sequence[str], value: str, description: str) -> None:
+    def __init__(self, stages: Sequence[object], value: object, description: str) -> None:
         one_of(description.lower(), value, stages)
         super().__init__(options=stages, value=value, description=plain_label(description), _dom_classes=["nl-stages"])

@@ -60,7 +60,7 @@ class Dashboard(Remembered, Owner, VBox):
         self.controls, self.charts = MappingProxyType(dict(controls)), tuple(charts)
         self._start = self.values
         self._shown: dict[str, Any] | None = None
-        self._is_held = False
+        self._is_held = self._is_updating = False
         self.readout = HTML(_dom_classes=["nl-readout"])
         self.panel = ControlPanel(controls, extras, visible, hint)
         self.panel.reset.on_click(lambda _: self.reset())
@@ -116,14 +116,16 @@ class Dashboard(Remembered, Owner, VBox):
         with self._frame():
             self._shown, self.model, self.error = self.values, None, ""
             self.notes = tuple[str, ...]()
-            with self.holding(), gathering_notes() as warned:
+            with gathering_notes() as warned:
                 try:
+                    self._is_updating = True
                     self._details = "".join(self.update(**self._shown))
                 except Exception as error:  # In a callback a student would see nothing at all.
                     self.fit, (self.error, self._details) = None, explain(error)
                     for chart in self.charts:
                         chart.clear()
-                self._shown = self.values
+                finally:
+                    self._is_updating = False
             self.note(*warned)
             notes = [paragraph(note, "note") for note in (self.reminder, *self.notes) if note]
             code = f"<p><code>{show(code)}</code></p>" if (code := self.code) else ""
@@ -187,11 +189,12 @@ class Dashboard(Remembered, Owner, VBox):
     def _frame(self) -> AbstractContextManager[None]:
         return self._wire.frame() if self._wire else nullcontext()
 
-    def _changed(self, _: Any = None) -> None:
+    def _changed(self, change: Any = None) -> None:
         with self._frame():  # Also waits for an update on another thread.
-            shown = self._shown
-            is_new = shown is None or any(not _is_same(value, shown[name]) for name, value in self.values.items())
-            if is_new and not self._is_held:
+            shown, values = self._shown, self.values
+            if self._is_updating and shown is not None:  # An update allows for what it changes itself.
+                shown |= {name: values[name] for name in values if change and self.controls[name] is change.owner}
+            elif not self._is_held and (shown is None or not all(_is_same(values[n], shown[n]) for n in values)):
                 self.refresh()
 
     def _set_type_size(self, change: Any) -> None:

@@ -54,7 +54,8 @@ class Explorer(Dashboard):
     """Explore the models that `build` makes from the controls' values.
 
     Each keyword is a control, or one of `interact`'s short forms such as `(1, 10)` or `["a", "b"]`. A
-    `KnotPicker` appears on the chart. `x` names the predictor to draw along, or two for regions.
+    `KnotPicker` appears on the chart. `x` names the predictor to draw along, or two for regions. `visible`,
+    `weights`, `offset` and `errors` are as for any explorer, unless `build` has an argument of that name.
 
     >>> def spline(degree, knots):
     ...     return nl.Spline("age", degree=degree, knots=knots)
@@ -72,13 +73,13 @@ class Explorer(Dashboard):
         family: str | None = None,
         band: str | None = "confidence",
         large: bool = False,
-        visible: Sequence[str] | None = None,
         **controls: Any,
     ) -> None:
         one_of("band", band, BANDS.values())
-        _check_signature(build, controls)
+        options = _take_options(build, controls)
+        visible = options.pop("visible", None)
         self._build, self._band = build, band
-        self._read = lambda names: read_sample(data, names, y, family)
+        self._read = lambda names: read_sample(data, names, y, family, **options)
         self._x = () if x is None else column_names("x", x)
         self.borrowed = [control for control in controls.values() if isinstance(control, ValueWidget)]
         controls = {name: _as_control(name, control) for name, control in controls.items()}
@@ -99,7 +100,7 @@ class Explorer(Dashboard):
 
     def update(self, /, **values: Any) -> Iterator[str]:
         self.model = model = self._model_from(values)
-        if set(names := dict.fromkeys((*model.predictors, *self._x))) != set(self._sample.columns):
+        if set(names := dict.fromkeys((*model.predictors, *self._x))) != set(self._sample.predictors):
             sample = self._read(names)
             self._redraw_data(model, sample)
             self._sample = sample
@@ -120,7 +121,8 @@ class Explorer(Dashboard):
         view = self.view
         on_axes = [view.x] if isinstance(view, CurveView) else [view.x, view.y]
         spare = sorted(
-            (name for name in sample.columns if name not in on_axes), key=lambda name: _is_factor(model, sample, name)
+            (name for name in sample.predictors if name not in on_axes),
+            key=lambda name: _is_factor(model, sample, name),
         )
         if sum(name not in sample.columns for name in on_axes) > len(spare):
             raise InputError(f"This chart needs two predictors, and {model.label} has one. Name the axes with x=[…].")
@@ -158,17 +160,25 @@ def plot(
     return FitPlot(fit, None if x is None else column_names("x", x), band, large)
 
 
-def _check_signature(build: Any, controls: dict[str, Any]) -> None:
+def _take_options(build: Any, controls: dict[str, Any]) -> dict[str, Any]:
+    """Remove and return the keywords that are not controls, and check that `build` takes the rest."""
     if not callable(build):
         raise InputError(
             f"Explorer needs a function that returns a model, and got {build!r}. To draw a fit, use plot()."
         )
+    signature = inspect.signature(build)
+    options = {
+        name: controls.pop(name)
+        for name in ("visible", "weights", "offset", "errors")
+        if name in controls and name not in signature.parameters and not isinstance(controls[name], ValueWidget)
+    }
     try:
-        inspect.signature(build).bind(**controls)
+        signature.bind(**controls)
     except TypeError as error:
         raise InputError(
             f"The controls ({listed(controls) or 'none'}) do not match the function's arguments: {error}."
         ) from None
+    return options
 
 
 def _as_control(name: str, given: Any) -> ValueWidget:

@@ -13,7 +13,7 @@ def lab(tmp_path_factory):
 
 @pytest.fixture
 def run(lab):
-    """Run cells in a new notebook. The test fails if the browser's console shows an error."""
+    """Run cells in a new notebook. The test fails if the browser's console shows an error, or a widget a bug."""
     opened = []
 
     def run_cells(*cells, **options):
@@ -23,5 +23,6 @@ def run(lab):
     yield run_cells
     errors = [error for notebook in opened for error in notebook.errors]
     for notebook in opened:
+        errors += notebook.page.locator(".nl-bug").all_inner_texts()
         notebook.close()
     assert errors == []

@@ -155,3 +155,58 @@ def test_an_explorer_under_voila_and_notebook_7(lab, tmp_path, module, page_path
         page.mouse.up()
         expect(page.locator(".nl-readout code")).to_contain_text("[40, 49, 60]", timeout=30_000)
         page.context.close()
+
+
+def test_a_knot_drags_by_its_line_shows_its_value_and_comes_back_with_undo(run):
+    notebook = run(SPLINE + "e")
+    page = notebook.page
+    page.mouse.move(*notebook.pixel(CHART, 40, 230), steps=2)
+    page.mouse.down()
+    page.mouse.move(*notebook.pixel(CHART, 48, 200), steps=6)
+    notebook.until("e.model.knots == (25, 48, 60)")
+    expect(page.locator("text.label:visible")).to_have_text("48")
+    page.mouse.up()
+    expect(page.locator("text.label:visible")).to_have_count(0)
+    header, *rows = notebook.table()
+    assert [float(cell) for cell in rows[4][1:]] == [max(float(age) - 48, 0) ** 3 for age in header[1:]]
+
+    notebook.click(notebook.pixel(CHART, 48, 230))
+    assert knots(notebook) == [25, 48, 60]
+    page.mouse.dblclick(*notebook.pixel(CHART, 48))
+    notebook.settle()
+    assert knots(notebook) == [25, 60]
+    for earlier in ((25, 48, 60), (25, 40, 60)):
+        page.get_by_role("button", name="Undo").click()
+        notebook.until(f"e.model.knots == {earlier}")
+
+    page.get_by_label("Remove knot 3").press("Enter")
+    expect(page.get_by_label("Remove knot 2")).to_be_focused()
+    page.locator(".nl select").press("ArrowDown")
+    notebook.until("e.values['basis'] == 'bspline'")
+    page.keyboard.press("b")
+    assert page.evaluate("panel.model.cells.length") == 1
+    page.get_by_role("slider", name="Degree").press("End")
+    notebook.until("e.model.degree == 5")
+
+
+def test_no_frame_of_a_drag_shows_a_line_and_an_equation_that_disagree(run):
+    notebook = run(SPLINE + "e")
+    notebook.page.evaluate(
+        """() => {
+            const probe = document.body.appendChild(document.createElement('div'));
+            window.frames_seen = [];
+            // A resize is reported after the animation callbacks, just before the paint.
+            new ResizeObserver(() => {
+                const line = [...document.querySelectorAll('.line')].find(l => l.style.strokeDasharray !== 'none');
+                const share = line.getBBox().x / document.querySelector('.plotarea_events').getBBox().width;
+                frames_seen.push([share, +document.querySelector('.nl-equation').textContent.match(/− ([\\d.]+)\\)/)[1]]);
+            }).observe(probe);
+            const tick = time => { probe.style.width = `${time % 97}px`; requestAnimationFrame(tick) };
+            requestAnimationFrame(tick);
+        }"""
+    )
+    notebook.drag(notebook.pixel(CHART, 25), notebook.pixel(CHART, 38), steps=40)
+    low, width = notebook.eval(f"{CHART}.x.low, {CHART}.x.width")
+    shares, written = zip(*notebook.page.evaluate("frames_seen"), strict=True)
+    assert len(set(written)) > 3
+    assert [low + share * width for share in shares] == pytest.approx(written, abs=0.05)

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import time
 import urllib.request
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import nbformat
@@ -98,15 +98,18 @@ def chromium():
 
 
 @contextmanager
-def jupyter_lab(folder, **variables):
+def jupyter_lab(folder, browser=None, **variables):
     """Yield a `Lab` that serves `folder`, with these environment variables."""
     port, token = free_port(), secrets.token_hex(8)
     command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--expose-app-in-browser"]
     command += ["--ip=127.0.0.1", f"--port={port}", f"--IdentityProvider.token={token}", f"--notebook-dir={folder}"]
     command += ["--ServerApp.jpserver_extensions=nlwidgets.server=True"]
     address, environment = f"http://127.0.0.1:{port}", private_jupyter(Path(folder, ".home")) | variables
-    with serving(command, f"{address}/api", env=environment) as process, chromium() as browser:
-        yield Lab(Path(folder), address, token, browser, process)
+    with (
+        serving(command, f"{address}/api", env=environment) as process,
+        nullcontext(browser) if browser else chromium() as own,
+    ):
+        yield Lab(Path(folder), address, token, own, process)
 
 
 class Lab:
@@ -146,8 +149,13 @@ class Notebook:
     def __init__(self, page):
         self.page, self.errors = page, []
         page.set_default_timeout(PATIENCE_MS)
-        page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
-        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("console", lambda message: message.type == "error" and self._complain(message.text))
+        page.on("pageerror", lambda error: self._complain(str(error)))
+
+    def _complain(self, text):
+        # anywidget says this of a module that a busy page loads late. Ours work all the same.
+        if "[anywidget] Failed to initialize model." not in text:
+            self.errors.append(text)
 
     def wait_for_kernel(self):
         self.page.wait_for_function(

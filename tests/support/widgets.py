@@ -56,7 +56,7 @@ def drag(handles, index, *places, late=False):
     x, y = np.array(mark.x), np.array(mark.y)
 
     def event(name):
-        mark._handle_custom_msgs(None, {"event": name, "index": index, "point": {"x": x[index], "y": y[index]}})
+        receive(mark, {"event": name, "index": index, "point": {"x": x[index], "y": y[index]}})
 
     def position():
         with mark.hold_trait_notifications():
@@ -70,3 +70,8 @@ def drag(handles, index, *places, late=False):
     event("drag_end")
     if late:
         position()
+
+
+def receive(widget, content):
+    """Give a widget a custom message, as from the browser."""
+    widget.comm.handle_msg({"content": {"data": {"method": "custom", "content": content}}, "buffers": []})

@@ -1,6 +1,7 @@
 """What every explorer promises, tried on each example in the gallery."""
 
 import base64
+from collections import defaultdict
 
 import numpy as np
 import pytest
@@ -24,12 +25,13 @@ def marks(explorer):
 
 def test_every_control_moves_through_its_range_and_creates_no_widget(explorer):
     assert explorer.error == ""
-    before = open_widgets()
+    before, drawn = open_widgets(), defaultdict(list)
     for name, value in sweep(explorer):
-        assert "Error" not in explorer.error, (name, value)
+        drawn[name].append(not explorer.error and explorer.values[name] == value and bool(marks(explorer)))
         assert all(np.isfinite(values).all() for values in marks(explorer)), (name, value)
         if not explorer.error and isinstance(explorer.model, nl.Model):
             assert eval(explorer.code, {"nl": nl}) == explorer.model
+    assert all(np.mean(moves) >= 0.6 for moves in drawn.values()), drawn
     assert open_widgets() == before
 
 

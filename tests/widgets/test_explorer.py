@@ -50,8 +50,10 @@ def test_a_failed_fit_explains_itself_and_recovers(start):
     assert (explorer.error, explorer.fit.n_parameters, len(drawn_lines(explorer.view.lines))) == ("", 4, 1)
 
 
-def test_a_fault_in_the_users_function_shows_in_the_widget():
+def test_a_fault_in_the_users_function_shows_in_the_widget(bugs):
     explorer = nl.Explorer(lambda n: nl.Polynomial("x", 4 // n), D, "y", x="x", n=nl.IntegerSlider(0, 0, 4))
+    assert bugs.pop().exc_info[0] is ZeroDivisionError
+    assert "nl-bug" in explorer.readout.value
     assert (explorer.error.split(":")[0], explorer.model, explorer.code) == ("ZeroDivisionError", None, "")
     explorer.controls["n"].value = 2
     assert explorer.code == "nl.Polynomial('x', degree=2)"
@@ -146,3 +148,22 @@ def test_memory_stays_level_as_knots_move():
         assert memory_after(300) - settled < 20_000
     finally:
         tracemalloc.stop()
+
+
+def test_only_the_visible_controls_show_until_more_are_asked_for(wage):
+    explorer = nl.DifferenceExplorer(wage, "age", "wage", visible=["b", "Halve the gap"])
+
+    def shown():
+        return [name for name, control in explorer.controls.items() if control in explorer.panel.box.children]
+
+    assert shown() == ["b"]
+    explorer.panel.more.value = True
+    assert shown() == ["a", "b", "zoom"]
+
+
+def test_weights_and_an_offset_reach_the_fit_unless_the_function_takes_that_name():
+    data = {"x": [0, 1, 2, 3, 4, 5], "y": [1, 0, 4, 9, 7, 30], "w": [1, 2, 1, 2, 1, 2], "t": [0, 0, 1, 1, 0, 2]}
+    options = {"family": "poisson", "weights": "w", "offset": "t"}
+    explorer = nl.Explorer(lambda degree: nl.Polynomial("x", degree), data, "y", degree=(1, 2), **options)
+    assert explorer.fit.deviance == pytest.approx(explorer.model.fit(data, "y", **options).deviance)
+    assert list(nl.Explorer(lambda offset: nl.Polynomial("x", offset), data, "y", offset=(1, 2)).controls) == ["offset"]

@@ -25,7 +25,6 @@ from ...controls.stages import StageSlider
 from ..dashboard import Dashboard
 from ..views.beyond import BEYOND_KEY, shade_beyond
 from ..views.curve_view import CurveView
-from ..views.readouts import quality
 
 STAGES = {
     "broken": "nothing has to join at a knot",
@@ -90,7 +89,7 @@ class ContinuityExplorer(Dashboard):
         yield paragraph(f"{continuity.capitalize()}: {STAGES[continuity]}.")
         yield _parameter_table(len(fit.knots), continuity)
         yield self._jump_table(fit, grid, curves)
-        yield facts({"parameters, with the intercept": fit.n_parameters, **quality(fit)})
+        yield facts({"parameters, with the intercept": fit.n_parameters, **fit.quality()})
 
     def _grid(self, fit: LinearFit) -> Floats:
         """Each piece from its knot to just short of the next, then a NaN to break the line."""

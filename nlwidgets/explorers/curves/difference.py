@@ -62,8 +62,8 @@ class DifferenceExplorer(Dashboard):
         lower, upper = np.quantile(self.sample.columns[x].numbers(), [0.25, 0.75]).tolist()
         self.view = view = CurveView(self.sample, x)
         sliders = {
-            "a": PositionSlider(lower if a is None else a, view.low, view.high, "a", view.chart.x.is_date),
-            "b": PositionSlider(upper if b is None else b, view.low, view.high, "b", view.chart.x.is_date),
+            "a": PositionSlider(lower if a is None else a, view.low, view.high, "a", view.chart.x),
+            "b": PositionSlider(upper if b is None else b, view.low, view.high, "b", view.chart.x),
         }
         controls = {**sliders, "zoom": Switch(zoom, "Zoom to the curve")}
         self.lines = view.chart.paths(2)

@@ -22,7 +22,7 @@ from ...controls.knot_picker import KnotPicker
 from ...controls.sliders import Choice, DegreeSlider, Switch
 from ..dashboard import Dashboard
 from ..views.curve_view import CurveView
-from ..views.readouts import equation, quality
+from ..views.readouts import equation
 
 _BASES = {"truncated powers": "truncated", "B-splines": "bspline"}
 _TABLE_CHARACTERS = 35
@@ -80,7 +80,7 @@ class SplineExplorer(Dashboard):
         self._draw_basis(grid, columns[: len(grid)], coefficients if scaled else None, basis)
         yield equation(fit)
         counts = {"parameters, with the intercept": fit.n_parameters, "df, without it": fit.n_parameters - 1}
-        yield facts({"knots": len(fit.knots), **counts, **quality(fit)})
+        yield facts({"knots": len(fit.knots), **counts, **fit.quality()})
         swatch = '<span style="color:{}">▬</span> {}'
         rows = [
             [Markup(swatch.format(colour_of(index), name)), *values]

@@ -44,7 +44,7 @@ class StepsExplorer(Dashboard):
     ) -> None:
         self.sample = read_sample(data, [column_name("x", x)], y, family)
         self.view = view = CurveView(self.sample, x)
-        slider = PositionSlider(at, view.low, view.high, "Predict at", view.chart.x.is_date)
+        slider = PositionSlider(at, view.low, view.high, "Predict at", view.chart.x)
         self.guide = view.chart.paths(1.5)
         picker = KnotPicker(self.sample.columns[x], knots, description="Cuts", on=view.chart)
         self.query = CurveHandles(view.chart, [slider])

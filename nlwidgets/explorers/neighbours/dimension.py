@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from ipywidgets import SelectionSlider
 
 from ...base.arrays import Floats, Table
 from ...base.errors import InputError
@@ -22,6 +21,7 @@ from ...compute.neighbours.knn import KNN
 from ...compute.sample import Sample
 from ...controls.positions import PointPicker
 from ...controls.sliders import KSlider
+from ...controls.stages import StageSlider
 from ..dashboard import Dashboard
 from ..views.numeric_axes import read_numeric, two_columns
 from ..views.region_view import RegionView
@@ -75,7 +75,7 @@ class DimensionExplorer(Dashboard):
         histogram.set_legend(Key("all rows", DATA, "band"), Key("reach of the neighbours", HANDLE, "band"))
         self.bars = histogram.paths()
         controls = {
-            "noise": SelectionSlider(options=self.counts, value=noise, description="Noise columns"),
+            "noise": StageSlider(self.counts, noise, "Noise columns"),
             "k": KSlider(k, max=len(ks)),
             "query": PointPicker(self.view.chart.x, self.view.chart.y, query, "Query"),
         }

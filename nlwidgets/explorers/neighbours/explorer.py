@@ -64,9 +64,7 @@ class NeighbourExplorer(Dashboard):
         self.panels = self._panels(len(controls))
         chart = self.panels[0].chart
         if len(self.x) == 1:
-            controls["query"] = swept = PositionSlider(
-                query, chart.x.low, chart.x.high, f"Query {self.x[0]}", chart.x.is_date
-            )
+            controls["query"] = swept = PositionSlider(query, chart.x.low, chart.x.high, f"Query {self.x[0]}", chart.x)
         else:
             controls["query"] = PointPicker(chart.x, chart.y, query, "Query")
             swept = controls["query"].sliders[0]
@@ -125,7 +123,7 @@ class NeighbourExplorer(Dashboard):
 
 def refit(model: KNN, sample: Sample, earlier: Sequence[KNNFit]) -> KNNFit:
     """Fit `model`, borrowing the search tree of an earlier fit to `sample` that differs only in K."""
-    relatives = [fit for fit in earlier if fit.model.kin() == model.kin()]
+    relatives = [fit for fit in earlier if fit.model.sharing_key() == model.sharing_key()]
     if not relatives or model.k > sample.n:
         return model.fit_sample(sample)
     return next((fit for fit in relatives if fit.model == model), replace(relatives[0], model=model))

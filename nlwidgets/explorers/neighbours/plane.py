@@ -17,6 +17,7 @@ from .neighbourhood import NEIGHBOUR_KEY, RING_STYLE, Neighbourhood
 _CELLS = 160
 _MOST_KS_A_SEARCH = 30
 _SEARCHES_KEPT = 4
+_BANDS = 5  # The whole grid at once would need 60 MB.
 
 
 class GridSearches:
@@ -29,14 +30,19 @@ class GridSearches:
         """For each cell the mean, or else the winner's share and its position."""
         run = min(_MOST_KS_A_SEARCH, 120 // (len(fit.classes) + 1))
         number, place = divmod(fit.model.k - 1, run)
-        key = fit.model.kin(), number
+        key = fit.model.sharing_key(), number
         if (found := self._kept.pop(key, None)) is None:
             ks = range(number * run + 1, min((number + 1) * run, fit.n) + 1)
-            found = fit.outcomes_by_k(view.grid(fit), ks)
-            if fit.classes:
-                found = np.stack([found[..., :-1].max(axis=-1), found[..., -1]], axis=-1, dtype=np.float16)
+            grid = {name: np.array_split(values, _BANDS) for name, values in view.grid(fit).items()}
+            bands = ({name: parts[band] for name, parts in grid.items()} for band in range(_BANDS))
+            found = np.concatenate([_summary(fit, band, ks) for band in bands], axis=1)
         self._kept = dict([*self._kept.items(), (key, found)][-_SEARCHES_KEPT:])
         return found[place].astype(float)
+
+
+def _summary(fit: KNNFit, points: dict[str, Floats], ks: range) -> Floats:
+    found = fit.outcomes_by_k(points, ks)
+    return np.stack([found[..., :-1].max(axis=-1), found[..., -1]], axis=-1, dtype=np.float16) if fit.classes else found
 
 
 class NeighbourMap:

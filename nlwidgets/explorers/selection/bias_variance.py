@@ -21,7 +21,7 @@ from ...compute.terms.simple import Polynomial
 from ...controls.sliders import Choice, IntegerSlider
 from ...datasets.simulated import CURVES
 from ..dashboard import Dashboard
-from ..views.curve_view import curve_grid, trace
+from ..views.curve_view import trace
 from .ladder import Ladder
 from .redraws import GRID, SAMPLES, Redraws
 
@@ -122,7 +122,7 @@ class BiasVarianceExplorer(Dashboard):
         self.others.show(*(Path(GRID[::2], curve[::2], SKY, 0.65) for curve in earlier))
         self.points.show(sample.points[self.x], sample.y)
         self.average.show(Path(GRID, redraws.average[place], ORANGE))
-        grid = curve_grid(self.fit, self.x, 0, 1)
+        grid = self.fit.grid(self.x, 0, 1)
         self.lines.show(Path(GRID, redraws.truth, TRUTH), Path(grid, trace(self.fit, {self.x: grid}, None)[0]))
 
     def _draw_errors(self, place: int) -> None:

@@ -19,7 +19,7 @@ from ...compute.fit import Fit
 from ...compute.sample import read_sample
 from ...controls.sliders import IntegerSlider
 from ..dashboard import Dashboard
-from ..views.curve_view import GAP_NOTE, MOST_CURVES, CurveView, curve_grid, held_notes, trace
+from ..views.curve_view import GAP_NOTE, MOST_CURVES, CurveView, held_notes, trace
 from ..views.region_view import RegionView
 from ..views.score_chart import ScoreChart, metric_name
 from .ladder import Ladder
@@ -98,7 +98,7 @@ class ComparisonExplorer(Dashboard):
         assert isinstance(self.view, CurveView)
         curves = []
         for index, fit in enumerate(self.fits):
-            grid = curve_grid(fit, self.view.x, self.view.low, self.view.high)
+            grid = fit.grid(self.view.x, self.view.low, self.view.high)
             points = {name: np.full(len(grid), value) for name, value in self._held[index].items()}
             curves.append(Path(grid, trace(fit, points | {self.view.x: grid}, None)[0], colour_of(index)))
         return curves

@@ -26,7 +26,7 @@ class Redraws:
         self.truth, self.noise = _evaluate(truth, GRID), noise
         self.y = np.random.default_rng(0).normal(_evaluate(truth, x), noise, (SAMPLES, n))
         self.samples = [read_sample({name: x}, [name], y, "gaussian") for y in self.y]
-        families = [list(family) for _, family in groupby(models, key=lambda model: model.kin())]
+        families = [list(family) for _, family in groupby(models, key=lambda model: model.sharing_key())]
         outcomes = [
             np.concatenate([family[0].outcomes(family, sample, {name: GRID}) for family in families])
             for sample in self.samples

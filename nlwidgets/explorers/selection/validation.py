@@ -99,8 +99,18 @@ class ValidationExplorer(Dashboard):
     def commit(self) -> None:
         """Score the model on screen, fitted to all training rows, on the test set. Reset does not seal it again."""
         if self.fit is not None:
-            self.test_scores[self.model] = self._metric.score(self.test.y, self.fit.outcome(self.test.points))
+            self._score(self.model, self.fit)
             self.refresh()
+
+    def extra_state(self) -> list[int]:
+        return [self.ladder.models.index(model) for model in self.test_scores]
+
+    def restore_extra_state(self, state: list[int]) -> None:
+        for model in (self.ladder.models[place] for place in state):
+            self._score(model, model.fit_sample(self.train))
+
+    def _score(self, model: Any, fit: Any) -> None:
+        self.test_scores[model] = self._metric.score(self.test.y, fit.outcome(self.test.points))
 
     def update(self, selected: int, fold: int, folds: int, seed: int, repeats: int) -> Iterator[str]:
         self.controls["fold"].max = max(folds, 1)

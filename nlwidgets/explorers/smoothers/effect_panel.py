@@ -10,7 +10,7 @@ from ...charts.palette import DATA
 from ...charts.span import Span
 from ...compute.columns import Column
 from ...compute.linear.fit import LinearFit
-from ..views.curve_view import curve_grid, curve_paths
+from ..views.curve_view import curve_paths
 
 _ROOM_FOR_NAMES = {"wide": 50, "half": 28, "third": 18}
 _HISTOGRAM_HEIGHT = 0.1
@@ -37,7 +37,7 @@ class EffectPanel:
         name, values = self.column.name, self.column.values
         if name not in fit.model.predictors:
             return None
-        return fit.partial_effect(name, None if self.levels else curve_grid(fit, name, values.min(), values.max()))
+        return fit.partial_effect(name, None if self.levels else fit.grid(name, values.min(), values.max()))
 
     def set_height(self, span: Span) -> None:
         self.chart.set_spans(y=span)

@@ -57,7 +57,7 @@ class LocalExplorer(Dashboard):
         self.weights = self.weight_chart.paths(2)
         self.weight_chart.set_legend(Key("the weight of a row at each x", ORANGE, "band"))
         controls: dict[str, Any] = {
-            "at": PositionSlider(at, across.low, across.high, "Window at", across.is_date),
+            "at": PositionSlider(at, across.low, across.high, "Window at", across),
             "span": NumberSlider(span, 0.05, 1, 0.05, "Span"),
             "degree": DegreeSlider(degree, 0, 2, "Local degree"),
         }

@@ -1,7 +1,7 @@
 """The shared chart of a fit along one predictor: the data, the curve or curves, and their bands."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,28 +13,15 @@ from ...charts.palette import DATA, FIT, colour_of
 from ...charts.span import Span
 from ...compute.bands import BandedFit
 from ...compute.fit import Fit
-from ...compute.linear.fit import LinearFit
-from ...compute.mars.model import MarsFit
 from ...compute.sample import Sample
 
 MOST_CURVES = 7
 GAP_NOTE = "The curve has a gap where the data do not determine the fit."
 
 
-def curve_grid(fit: Fit, x: str, low: float, high: float) -> Floats:
-    """Where to evaluate a fit so that straight segments look like it. A NaN marks each jump."""
-    if not isinstance(fit, LinearFit):
-        return np.linspace(low, high, 160 if isinstance(fit, BandedFit) else 700)
-    try:
-        knots = np.unique([knot for basis in fit.bases for knot in basis.polynomial_form(x)[0] if low < knot <= high])
-    except ValueError:  # A basis of the user's own may have any shape.
-        return np.linspace(low, high, 400)
-    grid = np.linspace(low, high, min(90 + 4 * int(fit.n_parameters), 400))
-    if len(knots) > 40 and fit.solution.smooth_df:
-        return grid
-    jumps = np.array([knot for basis in fit.bases for knot in basis.jumps(x) if low < knot <= high])
-    grid = np.unique(np.concatenate([grid, knots, jumps - 1e-9 * (high - low)]))
-    return np.insert(grid, np.searchsorted(grid, np.unique(jumps)), np.nan)
+def band_kind(fit: Fit, wanted: str | None) -> str:
+    """The kind of band asked for, if the fit has it."""
+    return wanted if wanted in fit.band_kinds else "confidence"
 
 
 def trace(fit: Fit, points: Points, kind: str | None = "confidence") -> Floats:
@@ -42,9 +29,8 @@ def trace(fit: Fit, points: Points, kind: str | None = "confidence") -> Floats:
     known = ~np.isnan(sum(points.values()))
     points = {name: values[known] for name, values in points.items()}
     rows = np.full((3, len(known)), np.nan)
-    # MARS chose its hinges to fit these very rows, so a band that takes them as given is too narrow.
-    if kind and isinstance(fit, BandedFit) and not isinstance(fit, MarsFit):
-        rows[:, known] = fit.band(points, kind="confidence" if fit.classes else kind).T[[0, 2, 3]]
+    if kind and fit.has_band:
+        rows[:, known] = cast(BandedFit, fit).band(points, kind=band_kind(fit, kind)).T[[0, 2, 3]]
     else:
         rows[0, known] = fit.mean(points)
     return rows
@@ -57,7 +43,7 @@ def curve_paths(x: Floats, rows: Floats, colour: str = FIT) -> list[Path]:
 
 def response_span(sample: Sample) -> Span:
     if not sample.classes:
-        return Span.around(sample.response, sample.y, 0.08)
+        return Span.around(sample.response, sample.heights, 0.08)
     label = f"P({sample.response} = {sample.classes[1]})" if len(sample.classes) == 2 else f"P({sample.response})"
     return Span(label, -0.12, 1.12, {0: "0", 0.25: "0.25", 0.5: "0.5", 0.75: "0.75", 1: "1"})
 
@@ -84,7 +70,7 @@ class CurveView:
         self.chart = Chart(Span(x, 0, 1), response_span(sample), shape, title)
         self.group = group
         self.levels = sample.columns[group].levels() if group else np.empty(0)
-        self.cloud = self.chart.cloud(sample.n, len(self.levels) or (len(sample.classes) > 2) * len(sample.classes))
+        self.cloud = self.chart.cloud(sample.n, len(self.levels) or (len(sample.classes) if sample.classes[2:] else 0))
         self.lines = self.chart.paths()
         self.grid, self.curves = np.empty(0), [np.empty((3, 0))]
         self.notes: list[str] = []
@@ -96,7 +82,7 @@ class CurveView:
         """Draw the points, on axes that fit them unless given. The curve then runs across a given `x_span`."""
         self.sample, self.x, column = sample, x, sample.columns[x]
         self.x_levels = column.levels() if as_levels or column.is_text else None
-        across, up = column.values, sample.y
+        across, up = column.values, sample.heights
         self.low, self.high = (x_span.low, x_span.high) if x_span else (float(across.min()), float(across.max()))
         if self.x_levels is not None:
             x_span = Span.of_levels(x, list(map(column.label, self.x_levels)))
@@ -116,7 +102,7 @@ class CurveView:
         self, fit: Fit, kind: str | None = "confidence", extra: Sequence[Path] = (), keys: Sequence[Key] = ()
     ) -> None:
         """Draw the fit, with a band of this `kind` if it has one, and any `extra` paths with their `keys`."""
-        self.grid = curve_grid(fit, self.x, self.low, self.high) if self.x_levels is None else self.x_levels
+        self.grid = fit.grid(self.x, self.low, self.high) if self.x_levels is None else self.x_levels
         held = fit.held_values(self.x)
         points = {name: np.full(len(self.grid), value) for name, value in held.items()} | {self.x: self.grid}
         lines = [points]
@@ -134,14 +120,17 @@ class CurveView:
         paths = [path for index, rows in enumerate(self.curves) for path in self._paths(rows, colour_of(index))]
         self.lines.show(*extra, *paths)
         if any(path.fill for path in paths):
-            name = "prediction" if kind == "prediction" and not fit.classes else "confidence"
-            own_keys.append(Key(f"95% {name} band", FIT if len(self.curves) == 1 else DATA, "band"))
+            own_keys.append(Key(f"95% {band_kind(fit, kind)} band", FIT if len(self.curves) == 1 else DATA, "band"))
         self.chart.set_legend(*own_keys, *keys)
         has_gap = any(
             (np.isnan(rows[0]) & ~np.isnan(sum(line.values()))).any()
             for rows, line in zip(self.curves, lines, strict=False)
         )
-        self.notes = [GAP_NOTE] * has_gap + held_notes(fit, held)
+        self.notes = [*([GAP_NOTE] if has_gap else []), *held_notes(fit, held)]
+        if self.sample.offset_name and not fit.classes:
+            self.notes.append(f"Each point is moved to that {self.sample.offset_name}, to stand beside the curve.")
+        if band_kind(fit, kind) == "prediction":
+            self.notes += cast(BandedFit, fit).prediction_notes
 
     def _within(self, group: str, level: float) -> Floats:
         """The level along the grid, and NaN beyond that group's own data, where its curve would only mislead."""

@@ -15,9 +15,14 @@ def two_columns(x: Any) -> tuple[str, str]:
     return names[0], names[1]
 
 
-def read_numeric(data: Table, axes: Sequence[str], y: Any, family: str | None, others: Sequence[str] = ()) -> Sample:
-    """The sample, refusing text in the `axes`. `others` are further predictors, of any kind."""
-    sample = read_sample(data, dict.fromkeys((*axes, *others)), y, family)
+def read_numeric(
+    data: Table, axes: Sequence[str], y: Any, family: str | None, others: Sequence[str] = (), **options: Any
+) -> Sample:
+    """The sample, refusing text in the `axes`. `others` are further predictors, of any kind.
+
+    `options` are the other `FitOptions`.
+    """
+    sample = read_sample(data, dict.fromkeys((*axes, *others)), y, family, **options)
     for name in axes:
         sample.columns[name].numbers()
     return sample

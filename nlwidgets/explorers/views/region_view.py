@@ -3,10 +3,11 @@
 import numpy as np
 
 from ...base.arrays import Floats, Points
+from ...base.notation import TEXT
 from ...charts.chart import Chart
 from ...charts.legend import Key, class_keys
 from ...charts.palette import colour_of
-from ...charts.span import Span
+from ...charts.span import Span, round_step, snap
 from ...compute.fit import Fit
 from ...compute.sample import Sample
 from .curve_view import held_notes
@@ -31,10 +32,19 @@ class RegionView:
         self.chart.set_spans(*spans)
         self.cloud.show(sample.columns[x].numbers(), sample.columns[y].numbers(), sample.y if sample.classes else None)
         self.axes = [span.low + span.width * (np.arange(self.cells) + 0.5) / self.cells for span in spans]
-        self.keys = class_keys(sample.response, sample.classes) or [
-            Key(f"{word} {sample.response}", colour_of(side), "band") for side, word in enumerate(("low", "high"))
-        ]
+        self._low, self._high = np.quantile(sample.heights, [0.05, 0.95]).tolist()
+        self.keys = class_keys(sample.response, sample.classes) or self._shade_keys()
         self.chart.set_legend(*self.keys)
+
+    def _shade_keys(self) -> list[Key]:
+        values = np.linspace(self._low, self._high, 3)
+        step = round_step((self._high - self._low) or 1, 100)
+        low, middle, high = (TEXT.number(snap(value, step) + 0.0).replace("-", "−") for value in values)
+        return [
+            Key(f"{self.sample.response} ≤ {low}", colour_of(0), "band"),
+            Key(f"palest at {middle}", "#dddddd", "band"),
+            Key(f"≥ {high}", colour_of(1), "band"),
+        ]
 
     def grid(self, fit: Fit) -> Points:
         """The centre of every cell, row by row from the bottom, with other predictors at their typical values."""
@@ -52,7 +62,6 @@ class RegionView:
         if self.sample.classes:
             self.regions.show_classes(cells)
         else:
-            low, high = np.quantile(self.sample.y, [0.05, 0.95])
-            self.regions.show_shares((cells - low) / ((high - low) or 1))
+            self.regions.show_shares((cells - self._low) / ((self._high - self._low) or 1))
         if np.isnan(cells).any():
             self.notes.append("The chart is blank where the data do not determine the fit.")
