@@ -3,6 +3,7 @@
 class Card {
   isLive = true;
   actions = {};
+  onReconnect = () => {};
   #awaited = new Map();
   #regions = {};
   #parts = {};
@@ -56,7 +57,8 @@ class Card {
 
   setLive(isLive) {
     this.isLive = isLive;
-    if (!isLive) this.#awaited.forEach((resolve) => resolve(false));
+    if (isLive) this.onReconnect();
+    else this.#awaited.forEach((resolve) => resolve(false));
   }
 
   #pressed(event, body) {

@@ -19,7 +19,7 @@ function watchEntries(card) {
   // Sent as a message: a trait's update may wait behind the last one, and so be overtaken by Check.
   function enter(values) {
     model.set("entries", values);
-    model.send({ action: "edit", entries: values });
+    if (card.isLive) model.send({ action: "edit", entries: values });
   }
 
   async function check() {
@@ -73,6 +73,7 @@ function watchEntries(card) {
       if (event.key === "Enter" && !endsLine && !event.shiftKey && !event.isComposing && !event.repeat) check();
     };
   });
+  card.onReconnect = () => enter(entries());
   card.actions.check = check;
   card.actions.back = () => {
     enter(model.get("outcome").saved);
