@@ -7,6 +7,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.support.lab import PATIENCE_MS
+
 
 def shown(card, region):
     """The text in one region of the card."""
@@ -44,7 +46,7 @@ def press(question, name):
 
 
 def says(question, words):
-    expect(question.locator(".nl-feedback").first).to_contain_text(words)
+    expect(question.locator(".nl-feedback").first).to_contain_text(words, timeout=PATIENCE_MS)
 
 
 def download(place, button="Download answers"):
