@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from sklearn.linear_model import LinearRegression
@@ -8,6 +9,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
 import nlwidgets as nl
+from nlwidgets.exercises.editions.definition import Definition
+from nlwidgets.exercises.questions.ask import build
 
 KNOTS = [25, 40, 60]
 
@@ -88,3 +91,60 @@ def test_names_and_functions():
 )
 def test_any_value_gets_a_verdict(value):
     assert mistake(value, [1.0, 2.0]) in ("unreadable", "wrong", "wrong-shape")
+
+
+def test_a_whole_result_is_named_and_costs_no_attempt(answers_path, auto):
+    fit = nl.Polynomial("weight", 2).fit(auto, "mpg")
+    change, scores = fit.difference("weight"), nl.cross_validate([fit.model], auto, "mpg")
+    for value, words in (
+        (change, "`.estimate`"),
+        ([change], "`.estimate`"),
+        (scores, "`.best`"),
+        (fit.score, "Call it"),
+    ):
+        assert words in nl.CodeQuestion("code", "", value, change.estimate).verdict.feedback
+    assert not answers_path.exists()
+
+
+def test_a_list_of_mistakes_is_several_unless_it_is_shaped_like_the_answer():
+    assert [mistake(k, 5, mistakes={"rival": ([7, 9], "No.")}) for k in (7, 9, 8)] == ["rival", "rival", "wrong"]
+    assert mistake([7, 9], [1, 2], mistakes={"rival": ([7, 9], "No.")}) == "rival"
+    assert mistake([3, 4], [1, 2], mistakes={"rival": ([[7, 9], [3, 4]], "No.")}) == "rival"
+
+
+@pytest.mark.parametrize(
+    ("value", "expected", "words"),
+    [
+        (-2.5e-9, 2.5e-9, "sign"),
+        (0.812, 81.2, "factor of 100"),
+        (3.14, np.pi, "rounded"),
+        ([2, 1, 3], [1, 2, 3], "another order"),
+        ([1, 5, 3], [1, 2, 3], "value 2,"),
+        ([[1, 0], [3, 0]], [[1, 2], [3, 4]], "column 2,"),
+        ([[1, 3, 5], [2, 4, 6]], [[1, 2], [3, 4], [5, 6]], "swapped"),
+        ([[1, 9], [2, 9], [3, 9]], [1, 2, 3], "whole table"),
+        (0, 0.001, "Not yet"),
+        (7, 5, "Not yet"),
+    ],
+)
+def test_a_slip_is_named_only_if_it_was_made(value, expected, words):
+    assert words in nl.CodeQuestion("code", "", value, expected).verdict.feedback
+
+
+def test_the_instructors_own_function_decides():
+    def accept(values, _):
+        return bool(values.sum() == 10) or "They must add up to 10."
+
+    assert [mistake(own, [5, 5], accept=accept) for own in ([1, 9], [1, 1], 10)] == ["", "not-accepted", "wrong-shape"]
+    with pytest.raises(nl.InputError, match="add up"):
+        mistake(..., [1, 1], accept=accept)
+
+
+def test_the_rows_of_a_fit_on_dates_and_categories_survive_storage():
+    times = pd.date_range("2024-03-01", periods=40, freq="13h", tz="America/New_York")
+    data = pd.DataFrame(
+        {"t": times, "g": ["a", "b"] * 20, "on": [True, True, False, False] * 10, "y": np.sin(range(40))}
+    )
+    fit = (nl.Linear("t") + nl.Factor("g") + nl.Factor("on")).fit(data, "y")
+    stored = json.loads(json.dumps(nl.CodeQuestion("code", "", ..., fit).definition.arguments))
+    assert build(Definition("CodeQuestion", stored), fit).verdict.correct

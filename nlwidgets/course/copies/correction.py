@@ -113,6 +113,9 @@ def _notice(new: Any, last: Any, name: str, has_work: bool) -> Any:
         old = before.get(place)
         if old and (_given(old) == _given(cell) or (_MARK not in old.metadata and _is_edited(old, cell))):
             continue
+        if old and _MARK not in old.metadata and re.search(r"\.ask\(|Progress\(", cell.source):
+            changes.append("- The questions now come from the folder `nlwidgets-questions`")
+            continue
         asked = re.findall(r'\.ask\("([^"]+)"', cell.source)
         what = f"question `{'`, `'.join(asked)}`" if asked else "code" if cell.cell_type == "code" else "text"
         changes.append(f"- {'Changed' if old else 'New'} {what}, under {heading}")

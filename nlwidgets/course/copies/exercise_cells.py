@@ -14,6 +14,7 @@ from ...exercises.editions.lesson_file import Edition, LessonFile
 from .cells import MARKER, as_python, code_cells, is_graded, names_in, solution_lines, tags_of
 
 _IMPORT = "import nlwidgets as nl"
+_FILLING = {"add", "append", "extend", "insert", "pop", "remove", "sort", "update"}
 
 
 class _CannotRewrite(InputError):
@@ -32,6 +33,11 @@ def ask_by_id(notebook: Any, lesson: LessonFile) -> Iterator[str]:
             if asked:
                 calls = [_call(name, edition, cell, known[index]) for name, edition in asked.items()]
                 _rewrite(cell, calls, {places[name]["line"] for name in asked}, needed, known[index])
+                if "\n" in cell.source and not solution_lines(cell):
+                    yield (
+                        f"Cell {number} keeps some code beside its question, which shows something or is used later. "
+                        "Check that it gives no key away."
+                    )
             elif is_graded(cell):
                 raise InputError(
                     "is tagged `graded`, but builds no question. Tag it `solution` to keep it from students."
@@ -63,27 +69,35 @@ def _names_known(cells: list[Any]) -> list[set[str]]:
 
 
 def _rewrite(cell: Any, calls: list[str], lines: set[int], needed: set[str], known: set[str]) -> None:
-    """Keep only what the calls, or the student's later cells, cannot do without."""
     shown = calls[0] if len(calls) == 1 else f"display({', '.join(calls)})"
-    needed = (needed | names_in(shown)[0]) - {"nl"}
-    source, hidden, own = as_python(cell.source).splitlines(), solution_lines(cell), set(names_in(cell.source)[1])
-    kept = set() if is_graded(cell) else set(hidden)
+    needed, own = (needed | names_in(shown)[0]) - {"nl"}, set(names_in(cell.source)[1])
     if is_graded(cell) and (lacking := sorted((needed & own) - known)):
         raise InputError(_lacking("sets", lacking))
-    for statement in [] if is_graded(cell) else reversed(_statements(cell)):
-        span = set(range(_first_line(statement), (statement.end_lineno or 0) + 1))
-        changed, read = _changed_by(statement), names_in(ast.unparse(statement))[0]
-        if span & lines and (used := sorted(changed & needed)):
-            raise _CannotRewrite(f"builds a question as it sets {listed(used)}, which later code uses. Part the two.")
-        if not span & lines and (span & hidden or changed & needed or not (changed or read & own)):
-            kept |= span
-            needed = _needed_before(statement, needed)
+    source = as_python(cell.source).splitlines()
+    kept = [] if is_graded(cell) else [source[line - 1] for line in _lines_to_keep(cell, lines, len(calls), needed)]
     cell.metadata["tags"] = ["graded" if is_graded(cell) else "exercise"]
-    has_import = "nl" in known - own
-    cell.source = "\n".join(
-        [*(source[line - 1] for line in sorted(kept)), shown if has_import else f"{_IMPORT}; {shown}"]
-    )
     cell.metadata.get("jupyter", {}).pop("source_hidden", None)
+    cell.source = "\n".join([*kept, shown if "nl" in known - own else f"{_IMPORT}; {shown}"])
+
+
+def _lines_to_keep(cell: Any, building: set[int], count: int, needed: set[str]) -> list[int]:
+    """Those that show something beside the `count` questions, or that the student's code cannot do without."""
+    statements = {statement: _lines_of(statement) for statement in _statements(cell)}
+    holders = {name for statement, lines in statements.items() if lines & building for name in _changed_by(statement)}
+    kept = solution_lines(cell)
+    for statement, lines in reversed(statements.items()):
+        changed = _changed_by(statement)
+        if lines & building or (isinstance(statement, ast.Expr) and names_in(ast.unparse(statement))[0] & holders):
+            if used := sorted(changed & needed):
+                raise _CannotRewrite(
+                    f"builds a question as it sets {listed(used)}, which later code uses. Part the two."
+                )
+            if _things_shown_by(statement) > count:
+                raise _CannotRewrite("shows a question together with something else. Give the question its own cell.")
+        elif lines & kept or changed & needed or _has_effect(statement):
+            kept |= lines
+            needed = _needed_before(statement, needed)
+    return sorted(kept)
 
 
 def _call(name: str, edition: Edition, cell: Any, known: set[str]) -> str:
@@ -147,19 +161,38 @@ def _statements(cell: Any) -> list[ast.stmt]:
         return []
 
 
-def _first_line(statement: ast.stmt) -> int:
-    return min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])])
+def _lines_of(statement: ast.stmt) -> set[int]:
+    first = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])])
+    return set(range(first, (statement.end_lineno or first) + 1))
 
 
 def _changed_by(statement: ast.stmt) -> set[str]:
-    """The names that it sets, or whose contents it changes, as in `a[0] = 1`."""
+    """The names that it sets, or whose contents it changes, as in `a[0] = 1` and `a.append(1)`."""
     targets = [
-        n.value
-        for n in ast.walk(statement)
-        if isinstance(n, ast.Subscript | ast.Attribute) and isinstance(n.ctx, ast.Store)
+        node.value
+        for node in ast.walk(statement)
+        if isinstance(node, ast.Subscript | ast.Attribute)
+        and (isinstance(node.ctx, ast.Store) or getattr(node, "attr", "") in _FILLING)
     ]
-    names = {node.id for target in targets for node in ast.walk(target) if isinstance(node, ast.Name)}
+    names = {own.id for target in targets for own in ast.walk(target) if isinstance(own, ast.Name)}
     return names | set(names_in(ast.unparse(statement))[1])
+
+
+def _has_effect(statement: ast.stmt) -> bool:
+    """Whether it calls something for the call's own sake, as it would to print or to draw."""
+    calls = [node.value for node in ast.walk(statement) if isinstance(node, ast.Expr)]
+    return not isinstance(statement, ast.FunctionDef | ast.ClassDef) and any(
+        isinstance(call, ast.Call) and getattr(call.func, "attr", "") not in _FILLING for call in calls
+    )
+
+
+def _things_shown_by(statement: ast.stmt) -> int:
+    def count(node: ast.expr) -> int:
+        if isinstance(node, ast.Call) and re.search(r"(display|Box|Tab|Accordion)$", ast.unparse(node.func)):
+            return sum(map(count, node.args))
+        return sum(map(count, node.elts)) if isinstance(node, ast.List | ast.Tuple) else 1
+
+    return count(statement.value) if isinstance(statement, ast.Expr) else 0
 
 
 def _needed_before(statement: ast.stmt, needed: set[str]) -> set[str]:

@@ -11,7 +11,7 @@ from ...compute.model import Model
 from ..editions.definition import Definition, plain
 from ..judging.code import CodeJudge, FunctionJudge
 from ..judging.mistakes import Mistake, read_mistakes
-from ..judging.values import Probe, restored_rows, stored_rows, training_rows
+from ..judging.values import OTHER_PREDICTORS, Probe, restored_rows, stored_rows, training_rows
 from ..judging.verdict import BLANK, Unreadable, Verdict, authoring
 from .question import Question
 from .task import Task
@@ -135,7 +135,9 @@ def _wrong_answers(mistake: Mistake, right: Measured, probe: Probe) -> list[Mist
     if isinstance(mistake.answer, list | tuple):
         parts = [probe.measure(part) for part in mistake.answer]
         were_measured = all(own is part for own, part in zip(parts, mistake.answer, strict=True))
-        if were_measured or right.is_fit or all(own and own["shape"] == right.key["shape"] for own in parts):
+        if were_measured or all(
+            own and own["shape"] in (right.key["shape"], OTHER_PREDICTORS["shape"]) for own in parts
+        ):
             return [replace(mistake, answer=own) for own in parts]
     return [replace(mistake, answer=probe.measure(mistake.answer))]
 
