@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from ...base.notes import listed
-from ...exercises.answers.record import Answers, Event, History
+from ...exercises.answers.record import Answers, Event, History, is_of_first_release
 from ...exercises.editions.changes import carried
 from ...exercises.editions.lesson_file import Edition
 from ...exercises.judging.verdict import BLANK, RIGHT, WRONG, Unreadable, Verdict
@@ -58,59 +58,69 @@ def mark_hand_in(hand_in: HandIn, questions: list[Keyed], free_hints: bool) -> l
 
 
 def _result(answers: Answers, question: Keyed, free_hints: bool) -> Result:
-    entry, newest = question.entry, question.entry.newest
-
-    def variant_in(edition: Edition) -> int | None:
-        return answers.variant(entry.id, len(edition.variants)) if edition.per_student else None
-
-    def edition_of(attempt: Event) -> Edition | None:
-        return entry.edition(attempt.get("edition", newest.name))
-
-    def reworded(attempt: Event) -> Any:
-        given = edition_of(attempt)
-        return carried(
-            attempt["answer"], given and given.variant(variant_in(given)), newest.variant(variant_in(newest))
-        )
-
-    own = (event for event in answers.events if event["question"] == entry.id)
-    history = History(
-        tuple(e for e in own if e["type"] != "attempt" or e.get("variant") == variant_in(edition_of(e) or newest))
-    )
-    task = question.task(newest, variant_in(newest))
-    tried = [reworded(event) for event in history.events if event["type"] == "attempt"][:_MOST_JUDGED]
-    attempt = (history.before("solution") if free_hints else history.before("solution", "hint")).last_attempt
+    editions = _Editions(answers, question)
+    history, task = editions.history(), editions.task(question.entry.newest)
     if task.judge is None:
-        attempt = history.last_attempt
-        return Result(task, history, attempt and attempt["answer"], BLANK, {})
-    answer = attempt and reworded(attempt)
-    verdict, change = _judged(task, answer), ""
-    mistakes = {v.mistake: a for a in [*tried, answer] if (v := _judged(task, a)).is_attempt and not v.correct}
-    if attempt and (given := edition_of(attempt)) is not newest:
-        if answer is None:
-            answer, verdict = attempt["answer"], WRONG
-        if given is None:
-            is_in_doubt = not verdict.correct and attempt.get("correct") is not False
-            change = _UNKNOWN if is_in_doubt else ""
-        elif not verdict.correct and _judged(question.task(given, variant_in(given)), attempt["answer"]).correct:
-            mistakes.pop(verdict.mistake, None)
-            verdict, change = RIGHT, _KEPT if given.corrected else ""
-        elif given.corrected:
-            change = _NOW_RIGHT if verdict.correct else _NEITHER
+        return Result(task, history, history.attempts[-1] if history.attempts else None, BLANK, {})
+    counting = (history.before("solution") if free_hints else history.before("solution", "hint")).last_attempt
+    attempts = [event for event in history.events if event["type"] == "attempt"][:_MOST_JUDGED]
+    judged = [editions.judged(attempt) for attempt in [*attempts, counting] if attempt]
+    mistakes = {verdict.mistake: own for own, verdict, _ in judged if verdict.is_attempt and not verdict.correct}
+    answer, verdict, change = judged[-1] if counting else (None, BLANK, "")
     return Result(task, history, answer, verdict, mistakes, change)
 
 
-def _judged(task: Task, answer: Any) -> Verdict:
+@dataclass(frozen=True)
+class _Editions:
+    """The editions of a question, each in one student's variant."""
+
+    answers: Answers
+    question: Keyed
+
+    def history(self) -> History:
+        own = (event for event in self.answers.events if event["question"] == self.question.id)
+        return History(tuple(event for event in own if event["type"] != "attempt" or self._is_own_variant(event)))
+
+    def task(self, edition: Edition) -> Task:
+        return self.question.task(edition, self._variant(edition))
+
+    def judged(self, attempt: Event) -> tuple[Any, Verdict, str]:
+        """The answer in today's words, its verdict, and what has changed since. Either edition's key earns the mark."""
+        given, newest, original = self._given(attempt), self.question.entry.newest, attempt["answer"]
+        is_lenient = is_of_first_release(attempt)
+        answer = carried(original, given and given.variant(self._variant(given)), newest.variant(self._variant(newest)))
+        verdict = _judged(self.task(newest), original if answer is None else answer, is_lenient)
+        if answer is None and original is not None and given is not newest:
+            answer, verdict = original, WRONG
+        if given is None:
+            return answer, verdict, "" if verdict.correct or attempt.get("correct") is False else _UNKNOWN
+        if not verdict.correct and _judged(self.task(given), original, is_lenient).correct:
+            return answer, RIGHT, _KEPT if given.corrected else ""
+        return answer, verdict, (_NOW_RIGHT if verdict.correct else _NEITHER) if given.corrected else ""
+
+    def _given(self, attempt: Event) -> Edition | None:
+        entry = self.question.entry
+        return entry.edition(attempt.get("edition", entry.newest.name))
+
+    def _variant(self, edition: Edition) -> int | None:
+        return self.answers.variant(self.question.id, len(edition.variants)) if edition.per_student else None
+
+    def _is_own_variant(self, attempt: Event) -> bool:
+        return bool(attempt.get("variant") == self._variant(self._given(attempt) or self.question.entry.newest))
+
+
+def _judged(task: Task, answer: Any, is_lenient: bool) -> Verdict:
     try:
-        return _judged_once(task, json.dumps(answer))
+        return _judged_once(task, json.dumps(answer), is_lenient)
     except Exception:  # A file edited by hand can hold anything as an answer.
         return Unreadable("This answer cannot be read.").verdict
 
 
 @lru_cache(maxsize=20_000)
-def _judged_once(task: Task, answer: str) -> Verdict:
+def _judged_once(task: Task, answer: str, is_lenient: bool) -> Verdict:
     """A class gives the same few answers many times over."""
     assert task.judge
-    return task.judge(json.loads(answer))
+    return (task.judge.judge_version_1 if is_lenient else task.judge)(json.loads(answer))
 
 
 def answer_text(answer: Any, most: int = 300) -> str:
