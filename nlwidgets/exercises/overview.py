@@ -70,9 +70,9 @@ def _course_and_lesson(name: str | None, live: set[str]) -> tuple[list[LessonFil
 
 def _live(question: Any, answers: Answers) -> Standing:
     question = getattr(question, "question", question)
-    history, judge = History.of(answers, question.id, question.variant), question.task.judge
+    history = History.of(answers, question.id, question.variant)
     last = question.saved(history)
-    is_right = bool(last and (last.was_right if last.changed or not judge else judge(last.answer).correct))
+    is_right = bool(last and (last.was_right if last.changed or not last.verdict else last.verdict.correct))
     return _standing(question.id, question.issued.shown.variants[0].kind, history, last, is_right)
 
 

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.course.classroom import edit, hand_out, marks
 from tests.support.cards import card, press, says, type_in
-from tests.support.lab import jupyter_lab
+from tests.support.lab import CHROMIUM, jupyter_lab
 
 
 def lesson(options, total):
@@ -20,6 +21,7 @@ def lesson(options, total):
     ]
 
 
+@pytest.mark.skipif(CHROMIUM is None, reason="needs a browser")
 def test_answers_and_code_follow_a_correction():
     expect.set_options(timeout=60_000)
     hand_out(*lesson(["It is contnuous", "It jumps"], 10))
@@ -40,5 +42,4 @@ def test_answers_and_code_follow_a_correction():
         says(card(notebook, "shape"), "Right")
         expect(card(notebook, "sum")).to_contain_text("keeps its mark")
         expect(notebook.page.locator(".nl-progress")).to_contain_text("3 of 3")
-        notebook.page.screenshot(path="/tmp/keys_shot.png")
     assert marks()["total"] == "3"

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from nlwidgets.course.cli import main
 
 ROOT = Path(__file__).parents[2]
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
 def nlwidgets(line, succeeds=True):
@@ -25,7 +26,7 @@ def write_lesson(*cells):
         for i, (source, tags) in enumerate(cells)
     ]
     Path("mine").mkdir(exist_ok=True)
-    nbformat.write(nbformat.v4.new_notebook(cells=made), "mine/week.ipynb")
+    nbformat.write(nbformat.v4.new_notebook(cells=made, metadata={"kernelspec": KERNEL}), "mine/week.ipynb")
 
 
 def sources(path):

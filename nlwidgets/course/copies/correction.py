@@ -128,7 +128,7 @@ def _notice(new: Any, last: Any, name: str, has_work: bool) -> Any:
 
 def _settle_ids(notebook: Any) -> None:
     """Notebooks before format 4.5 have no ids, and later ones need each cell to have its own."""
-    seen = set()
+    seen: set[str | None] = set()
     for cell in notebook.cells:
         if notebook.nbformat_minor < 5:
             cell.pop("id", None)

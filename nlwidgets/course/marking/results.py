@@ -88,7 +88,8 @@ class _Editions:
         """The answer in today's words, its verdict, and what has changed since. Either edition's key earns the mark."""
         given, newest, original = self._given(attempt), self.question.entry.newest, attempt["answer"]
         is_lenient = is_of_first_release(attempt)
-        answer = carried(original, given and given.variant(self._variant(given)), newest.variant(self._variant(newest)))
+        asked = given.variant(self._variant(given)) if given else None
+        answer = carried(original, asked, newest.variant(self._variant(newest)))
         verdict = _judged(self.task(newest), original if answer is None else answer, is_lenient)
         if answer is None and original is not None and given is not newest:
             answer, verdict = original, WRONG

@@ -1,11 +1,13 @@
 """What a saved answer means once its question has changed."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Any
 
 from ..answers.record import Event
+from ..judging.verdict import Verdict
 from .definition import Definition, nearly_equal
 from .lesson_file import Edition, Entry
 
@@ -26,6 +28,8 @@ class Saved:
     """Whether it was given to another key or other data, so that no verdict by today's key should be shown."""
     was_right: bool = False
     """What the student was told then. Marking never uses it."""
+    verdict: Verdict | None = None
+    """By today's key, if there is one at hand."""
 
 
 def carried(answer: Any, old: Definition | None, new: Definition) -> Any:
@@ -63,17 +67,17 @@ def is_corrected(old: Edition, new: Edition) -> bool:
     return False
 
 
-def saved(attempt: Event, entry: Entry, shown: Edition, is_right: Any = None) -> Saved:
-    """`is_right` judges by the edition `shown`, which reveals even a change that is not on record."""
+def saved(attempt: Event, entry: Entry, shown: Edition, judge: Callable[[Any], Verdict] | None = None) -> Saved:
+    """`judge` is that of the edition `shown`, which reveals even a change that is not on record."""
     given, variant = entry.edition(attempt.get("edition")), attempt.get("variant")
     original, was_right = attempt["answer"], attempt.get("correct") is True
-    answer = carried(original, given and given.variant(variant), shown.variant(variant))
+    answer = carried(original, given.variant(variant) if given else None, shown.variant(variant))
     changed = answer is None or bool(given and given is not shown and (given.corrected or shown.corrected))
-    if is_right and not changed and was_right:
-        changed = not is_right(answer)
+    verdict = judge(answer) if judge else None
+    changed = changed or bool(verdict and was_right and not verdict.correct)
     if not changed:
         reworded = f"The option that you chose has been reworded. It read: {_quoted(original)}."
-        return Saved(answer, reworded if answer != original else "", was_right=was_right)
+        return Saved(answer, reworded if answer != original else "", False, was_right, verdict)
     if answer is None:
         what = f"The options have changed since you chose {_quoted(original)}."
     elif given is shown:
@@ -88,7 +92,7 @@ def saved(attempt: Event, entry: Entry, shown: Edition, is_right: Any = None) ->
         outcome = "Try it again."
     else:
         outcome = "If your answer was right then, it keeps its mark. A new answer takes its place."
-    return Saved(answer, f"{what} {outcome}", True, was_right)
+    return Saved(answer, f"{what} {outcome}", True, was_right, verdict)
 
 
 def _meaning(option: str) -> list[str]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property, wraps
 from typing import Any
 
-from ..answers.record import History
+from ..answers.record import History, is_of_first_release
 from .changes import Saved, saved
 from .definition import RECORDED, Definition
 from .lesson_file import KEYS_FOLDER, Edition, Entry, lesson_folder, lessons_in
@@ -57,7 +57,7 @@ class Defined:
             build(self, *by_place, **by_name)
 
         if names[:1] == ["id"]:
-            cls.__init__ = noting  # type: ignore[method-assign]
+            cls.__init__ = noting  # type: ignore[assignment]
 
     def __new__(cls, *arguments: Any, **options: Any) -> Any:
         question = super().__new__(cls)
@@ -97,7 +97,9 @@ class Defined:
         if not (attempt := history.last_attempt):
             return None
         judge = self.task.judge
-        return saved(attempt, self.issued.entry, self.issued.shown, judge and (lambda answer: judge(answer).correct))
+        if judge and is_of_first_release(attempt):
+            judge = judge.judge_version_1
+        return saved(attempt, self.issued.entry, self.issued.shown, judge)
 
     def repeats(self, history: History, answer: Any) -> bool:
         """Whether this answer to this key is the last attempt already."""

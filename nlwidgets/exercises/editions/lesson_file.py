@@ -82,7 +82,8 @@ class LessonFile:
 
 
 def _edition(data: dict[str, Any]) -> Edition:
-    return Edition(**data | {"variants": [Definition(**variant) for variant in data["variants"]]})
+    variants = [Definition(**variant) for variant in data.pop("variants")]
+    return Edition(variants=variants, **data)
 
 
 def lesson_folder() -> Path:

@@ -11,7 +11,7 @@ from ..editions.definition import digest
 
 def fingerprint_of(tables: dict[str, Any]) -> dict[str, Any]:
     """For tables, columns or single values, by name."""
-    prints = {}
+    prints: dict[str, Any] = {}
     for name, table in tables.items():
         if isinstance(table, pd.DataFrame | dict):
             prints |= {f"{name}.{heading}": _of_column(column) for heading, column in table.items()}

@@ -195,7 +195,7 @@ class Question(Defined, Card):  # type: ignore[misc]  # As for Card.
     def _resume(self) -> None:
         """Show the saved answer, unless something else has been entered over it."""
         last, has_draft = self.saved(self.history), self.entries != self._saved
-        verdict = self.judge(last.answer) if last else BLANK
+        verdict = (last.verdict or self.judge(last.answer)) if last else BLANK
         self._saved = self._entries_for(last.answer) if last and verdict.is_attempt else list(self.form.empty)
         if not has_draft:
             self.entries = self._saved
