@@ -33,6 +33,9 @@ class Chart(Owner, VBox):
     removes the results of a fit that has failed.
     """
 
+    is_fresh = True
+    """Whether axes that follow the fit should forget where it has been: in the first update, and after Reset."""
+
     def __init__(self, x: Span | None, y: Span | None, shape: str = "wide", title: str = "") -> None:
         self.shape, self.title = shape, title
         self.legend: Sequence[Key] = ()

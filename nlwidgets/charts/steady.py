@@ -14,7 +14,8 @@ from .span import Span, round_step
 def keep_in_view(chart: Chart, values: Floats) -> None:
     """Move the y axis only when the values outgrow it or shrink to a sliver of it. Zero stays in view."""
     needed = Span.around("", np.append(values, 0), margin=0)
-    if needed.low < chart.y.low or needed.high > chart.y.high or needed.width < chart.y.width / 6:
+    is_outgrown = needed.low < chart.y.low or needed.high > chart.y.high
+    if chart.is_fresh or is_outgrown or needed.width < chart.y.width / 6:
         chart.set_spans(y=Span.around(chart.y.label, np.append(values, 0), margin=0.25))
 
 

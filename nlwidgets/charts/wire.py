@@ -18,6 +18,8 @@ from .liveness import with_liveness
 from .script import Script
 from .style import css
 
+_Update = tuple[str, dict[str, Any], list[Any]]
+"""A member, its message and that message's buffers."""
 _PROMISE_MS = 60
 """How soon the browser follows up a message that it marked `more`."""
 _ONE_AT_A_TIME = threading.RLock()
@@ -42,7 +44,7 @@ class Wire(Light):
     def __init__(self, *widgets: Widget, around: Callable[[], AbstractContextManager[Any]] = nullcontext) -> None:
         self._around = around
         self._comms: dict[str, Any] = {}
-        self._updates: list[tuple[str, dict[str, Any], list[Any]]] | None = None
+        self._updates: list[_Update] | None = None
         self._is_applying = False
         self._waiting: dict[tuple[str, str], dict[str, Any]] = {}
         self._heard: dict[str, Any] = {}
@@ -61,7 +63,8 @@ class Wire(Light):
             if self._updates is not None or not self._heard:
                 yield
                 return
-            self._updates = updates = []
+            updates: list[_Update] = []
+            self._updates = updates
             try:
                 yield
             finally:
@@ -75,14 +78,12 @@ class Wire(Light):
         super().close()
 
     def _route(self, widgets: Iterable[Widget]) -> dict[str, str]:
-        roles = {}
+        roles: dict[str, str] = {}
         for widget in widgets:
-            if not isinstance(widget, Script) and (member := widget.model_id) not in self._comms:
+            if not isinstance(widget, Wire) and (member := widget.model_id) not in self._comms:
                 self._comms[member] = widget.comm
                 widget.comm.send = partial(self._divert, member, widget.comm.send)
                 roles |= {member: _role(widget), **self._route(parts_of(widget))}
-            elif isinstance(widget, Script) and not isinstance(widget.target, Wire):
-                roles |= self._route([widget.target])
         return roles
 
     def _divert(self, member: str, send: Callable[..., None], data: Any = None, **rest: Any) -> None:

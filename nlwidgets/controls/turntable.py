@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from bqplot.interacts import PanZoom
-
 from ..charts.chart import Chart
-from ..charts.light import LinearScale
+from ..charts.light import LinearScale, PanZoom
 
 _DEGREES_ACROSS, _DEGREES_UP = 240, 120
 

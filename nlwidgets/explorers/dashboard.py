@@ -126,6 +126,8 @@ class Dashboard(Remembered, Owner, VBox):
                         chart.clear()
                 finally:
                     self._is_updating = False
+            for chart in self.charts:
+                chart.is_fresh = False
             self.note(*warned)
             notes = [paragraph(note, "note") for note in (self.reminder, *self.notes) if note]
             code = f"<p><code>{show(code)}</code></p>" if (code := self.code) else ""
@@ -147,6 +149,8 @@ class Dashboard(Remembered, Owner, VBox):
         """Put every control back where it started."""
         with self.holding():
             self.reminder, self._shown = "", None
+            for chart in self.charts:
+                chart.is_fresh = True
             for name, value in self._start.items():
                 self.controls[name].value = value
                 if reset_extras := getattr(self.controls[name], "reset_extras", None):

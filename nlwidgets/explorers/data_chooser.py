@@ -6,10 +6,11 @@ from typing import Any
 
 import pandas as pd
 import traitlets
-from ipywidgets import HTML, FileUpload, HBox, Text, VBox
+from ipywidgets import FileUpload, Text
 
 from .. import datasets
 from ..base.errors import InputError
+from ..charts.light import HTML, HBox, VBox
 from ..controls.sliders import Choice
 from ..tables.reader import read_table
 

@@ -167,7 +167,7 @@ def _take_options(build: Any, controls: dict[str, Any]) -> dict[str, Any]:
             f"Explorer needs a function that returns a model, and got {build!r}. To draw a fit, use plot()."
         )
     signature = inspect.signature(build)
-    options = {
+    options: dict[str, Any] = {
         name: controls.pop(name)
         for name in ("visible", "weights", "offset", "errors")
         if name in controls and name not in signature.parameters and not isinstance(controls[name], ValueWidget)

@@ -9,7 +9,7 @@ import nlwidgets
 
 from ..base.errors import InputError
 from ..base.notes import gathering_notes
-from ..charts.lifetime import Owner, closing_on_failure
+from ..charts.lifetime import Owner
 from ..charts.light import HTML, HBox, VBox
 from ..charts.markup import Markup, facts, paragraph, show
 from ..charts.shown import Shown
@@ -127,8 +127,7 @@ class Workbench(Shown, Owner, VBox):
         response = pd.Series(find_column(self.data, y)).dropna()
         if response.dtype.kind in "fiu" and set(response.unique()) == {0, 1}:
             arguments["family"] = "binomial"
-        with closing_on_failure():
-            self.explorer = getattr(nlwidgets, name)(self.data, **arguments)
+        self.explorer = getattr(nlwidgets, name)(self.data, **arguments)
         self.explorer.outer = self
         call = ", ".join(f"{key}={value!r}" for key, value in arguments.items())
         self.code = f"{self._reading}\nnl.{name}(data, {call})"

@@ -199,7 +199,8 @@ def test_no_frame_of_a_drag_shows_a_line_and_an_equation_that_disagree(run):
             new ResizeObserver(() => {
                 const line = [...document.querySelectorAll('.line')].find(l => l.style.strokeDasharray !== 'none');
                 const share = line.getBBox().x / document.querySelector('.plotarea_events').getBBox().width;
-                frames_seen.push([share, +document.querySelector('.nl-equation').textContent.match(/− ([\\d.]+)\\)/)[1]]);
+                const equation = document.querySelector('.nl-equation').textContent;
+                frames_seen.push([share, +equation.match(/− ([\\d.]+)\\)/)[1]]);
             }).observe(probe);
             const tick = time => { probe.style.width = `${time % 97}px`; requestAnimationFrame(tick) };
             requestAnimationFrame(tick);

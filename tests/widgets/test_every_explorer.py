@@ -35,13 +35,15 @@ def test_every_control_moves_through_its_range_and_creates_no_widget(explorer):
     assert open_widgets() == before
 
 
-def test_reset_restores_the_controls_and_the_readout(explorer):
+def test_reset_restores_the_controls_the_readout_and_the_axes(explorer):
+    axes = [(chart.x, chart.y) for chart in explorer.charts if "nl-hidden" not in chart._dom_classes]
     values, readout = explorer.values, explorer.readout.value
     for control in explorer.controls.values():
         control.value = next((value for value in settings(control) if value != control.value), control.value)
     explorer.reset()
     assert explorer.values == values
     assert explorer.readout.value == readout
+    assert [(chart.x, chart.y) for chart in explorer.charts if "nl-hidden" not in chart._dom_classes] == axes
 
 
 def test_it_carries_a_picture_and_saves_without_a_browser(explorer, tmp_path):

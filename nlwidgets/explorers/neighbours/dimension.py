@@ -74,7 +74,7 @@ class DimensionExplorer(Dashboard):
         histogram = Chart(across, Span("share of rows", 0, 0.3), "half", "Distances from the query")
         histogram.set_legend(Key("all rows", DATA, "band"), Key("reach of the neighbours", HANDLE, "band"))
         self.bars = histogram.paths()
-        controls = {
+        controls: dict[str, Any] = {
             "noise": StageSlider(self.counts, noise, "Noise columns"),
             "k": KSlider(k, max=len(ks)),
             "query": PointPicker(self.view.chart.x, self.view.chart.y, query, "Query"),

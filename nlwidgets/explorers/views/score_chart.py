@@ -42,7 +42,7 @@ class ScoreChart:
 
     def show(self, result: CrossValidation, place: int) -> None:
         """Draw the scores, with a ring on the model at `place`, counted from 0."""
-        if result is not self._result or not self.means.mark.visible:
+        if self.chart.is_fresh or result is not self._result or not self.means.mark.visible:
             self._fit_axis(result)
             self._draw(result)
             self._result = result
@@ -60,7 +60,7 @@ class ScoreChart:
         error = np.nan_to_num(result.std_error)
         values = np.array([result.mean - error, result.mean + error, *[result.training] * self._in_order])[:, is_sane]
         span = self.chart.y
-        if self._result is None:
+        if self.chart.is_fresh or self._result is None:
             self.chart.set_spans(y=Span.around(metric_name(result), values.ravel(), 0.15))
         elif np.nanmin(values) < span.low or np.nanmax(values) > span.high:
             self.chart.set_spans(y=Span.around(span.label, np.r_[values.ravel(), span.low, span.high], 0.08))
