@@ -1,7 +1,6 @@
 // The browser's end of wire.py. It carries inputs up and frames down, and decides nothing.
 const MOST_IN_FLIGHT = 10;
 const GAP_MS = 22; // Between positions.
-const REST_MS = 30; // Of stillness after that gap, before the kernel hears that no more is coming.
 
 // Sends the latest position of each input, without waiting for the answer to the last.
 class Outbox {
@@ -11,7 +10,7 @@ class Outbox {
   #waiting = new Map();
   #carriedBy = new Map();
   #isPaused = false;
-  #isFull = false;
+  #isSettled = true; // The kernel is sure to act on all that has been sent.
   #timer;
 
   constructor(wire) {
@@ -26,29 +25,30 @@ class Outbox {
     else this.#sendIfFree();
   }
 
-  // The kernel may skip a message marked `more`, so another must always follow it.
+  // A busy kernel skips all but a final message, and keeps their inputs for the next.
   send(isFinal) {
     const alone = this.sent++ === this.answered;
-    const more = !isFinal && !alone && this.sent - this.answered < MOST_IN_FLIGHT;
     const inputs = [...this.#waiting.values()];
-    this.wire.send({ page: this.page, number: this.sent, sent: performance.now(), alone, more, inputs });
+    this.wire.send({ page: this.page, number: this.sent, sent: performance.now(), alone, is_final: isFinal, inputs });
     this.#waiting.clear();
+    this.#isSettled = isFinal || alone;
     this.#isPaused = true;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
       this.#isPaused = false;
-      if (more) this.#timer = setTimeout(() => this.answered < this.sent && this.send(true), REST_MS);
       this.#sendIfFree();
     }, GAP_MS);
   }
 
   flush() {
-    if (this.#waiting.size) this.send(true);
+    if (this.#waiting.size || (!this.#isSettled && this.answered < this.sent)) this.send(true);
   }
 
-  acknowledge({ page, answers }) {
-    if (page === this.page) this.answered = answers;
-    this.#sendIfFree();
+  acknowledge({ page, answers, is_skipped }) {
+    if (page !== this.page) return;
+    this.answered = answers;
+    if (is_skipped && answers === this.sent) this.send(true);
+    else this.#sendIfFree();
   }
 
   // Whether the kernel has yet to hear where this slider is now.
@@ -57,10 +57,7 @@ class Outbox {
   }
 
   #sendIfFree() {
-    const room = MOST_IN_FLIGHT - (this.sent - this.answered);
-    // The message that fills the last place cannot be skipped, so a slow fit must not be sent one after another.
-    this.#isFull = room < (this.#isFull ? 3 : 1);
-    if (this.#waiting.size && !this.#isPaused && !this.#isFull) this.send(false);
+    if (this.#waiting.size && !this.#isPaused && this.sent - this.answered < MOST_IN_FLIGHT) this.send(false);
   }
 }
 
@@ -191,7 +188,7 @@ async function connect(wire, signal) {
     press = { isRepeat: detail > 1, isOnLine: target.matches?.(".nl-grip") };
   });
   listen("mouseover touchstart", ({ target }) => target.closest?.(".bqplot") && rules.forEach(addGrips));
-  listen("mouseup touchend keyup", () => outbox.flush());
+  listen("mouseup touchend", () => outbox.flush());
   await adoptAll();
   return outbox;
 }

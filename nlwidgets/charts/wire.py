@@ -20,8 +20,8 @@ from .style import css
 
 _Update = tuple[str, dict[str, Any], list[Any]]
 """A member, its message and that message's buffers."""
-_PROMISE_MS = 60
-"""How soon the browser follows up a message that it marked `more`."""
+_STALE_MS = 35
+"""A little over the gap between two positions of a drag."""
 _ONE_AT_A_TIME = threading.RLock()
 """Some front ends run callbacks on a second thread, beside the one that runs cells."""
 
@@ -98,22 +98,24 @@ class Wire(Light):
         with _ONE_AT_A_TIME:
             for member, kind, content in message["inputs"]:
                 self._waiting[member, kind] = self._waiting.pop((member, kind), {}) | content
-            if self._is_overtaken(message):
-                return
             self._heard = {"page": message["page"], "answers": message["number"]}
+            if self._is_stale(message):
+                self.send({**self._heard, "changes": [], "is_skipped": True})
+                return
             inputs, self._waiting = self._waiting, {}
             with self.frame(), self._around():
                 self._apply(inputs)
             self._finished = _milliseconds()
 
-    def _is_overtaken(self, message: dict[str, Any]) -> bool:
-        """Whether this message waited so long behind the last update that its successor must be queued too.
+    def _is_stale(self, message: dict[str, Any]) -> bool:
+        """Whether this message waited so long behind the last update that a newer one is likely to be queued too.
 
-        A timer could tell as well, but what a callback prints from a timer reaches no `Output` widget.
+        If none is, the browser sends one. A timer could tell as well, but what a callback prints from a timer
+        reaches no `Output` widget.
         """
         gap = _milliseconds() - message["sent"]
         self._clock_gap = gap if message["alone"] else min(gap, self._clock_gap)
-        return bool(message["more"] and message["sent"] + self._clock_gap + _PROMISE_MS < self._finished)
+        return bool(not message["is_final"] and message["sent"] + self._clock_gap + _STALE_MS < self._finished)
 
     def _apply(self, inputs: dict[tuple[str, str], dict[str, Any]]) -> None:
         self._is_applying = True

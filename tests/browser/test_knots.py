@@ -95,6 +95,29 @@ e"""
     assert handle["x"] + handle["width"] / 2 == pytest.approx(end[0], abs=2)
 
 
+def test_the_last_of_many_key_presses_lands_after_few_slow_fits(run):
+    notebook = run(
+        """import time
+fitted = []
+def slow(k):
+    fitted.append(k)
+    time.sleep(1)
+    return nl.KNN('age', k)
+e = nl.Explorer(slow, nl.datasets.wage(), 'wage', k=nl.KSlider(1))
+e"""
+    )
+    notebook.slider("K").evaluate(
+        """async handle => {
+            for (let press = 0; press < 20; press++) {
+                handle.dispatchEvent(new KeyboardEvent('keydown', { key: 'ArrowRight', bubbles: true }));
+                await new Promise(done => setTimeout(done, 70));
+            }
+        }"""
+    )
+    notebook.until("e.model.k == 21")
+    assert len(set(notebook.eval("fitted"))) <= 8
+
+
 def test_a_chart_that_ran_off_screen_in_a_hidden_tab(run):
     notebook = run(
         "import ipywidgets\nipywidgets.HTML('<div style=\"height: 2500px\"></div>')",

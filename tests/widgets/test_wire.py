@@ -24,8 +24,8 @@ def sent(monkeypatch):
     return messages
 
 
-def speak(explorer, number, *inputs, sent=0, more=False):
-    message = {"page": 1, "number": number, "sent": sent, "alone": number == 1, "more": more, "inputs": inputs}
+def speak(explorer, number, *inputs, sent=0, is_final=True):
+    message = {"page": 1, "number": number, "sent": sent, "alone": number == 1, "is_final": is_final, "inputs": inputs}
     receive(explorer._wire, message)
 
 
@@ -64,7 +64,7 @@ def test_a_move_is_answered_by_one_message_with_the_curve_and_the_readout(sent, 
     assert len(sent) == 1
 
 
-def test_only_the_latest_of_the_positions_that_queued_behind_a_slow_fit_is_fitted(monkeypatch, wage):
+def test_only_the_latest_of_the_positions_that_queued_behind_a_slow_fit_is_fitted(monkeypatch, sent, wage):
     clock, fitted = [5000], []
     monkeypatch.setattr(wire, "_milliseconds", lambda: clock[0])
 
@@ -77,7 +77,8 @@ def test_only_the_latest_of_the_positions_that_queued_behind_a_slow_fit_is_fitte
     fitted.clear()
     for number, degree in enumerate([1, 2, 3, 4, 6], 1):
         move = [explorer.controls["degree"].model_id, "state", {"value": degree}]
-        speak(explorer, number, move, sent=22 * number, more=number > 1)
+        speak(explorer, number, move, sent=22 * number, is_final=False)
+    assert sent[-1][2]["content"] == {"page": 1, "answers": 5, "changes": [], "is_skipped": True}
     speak(explorer, 6, sent=170)
     assert (fitted, explorer.model.degree) == ([1, 6], 6)
 
