@@ -22,7 +22,7 @@ _Update = tuple[str, dict[str, Any], list[Any]]
 """A member, its message and that message's buffers."""
 _STALE_MS = 35
 """A little over the gap between two positions of a drag."""
-_ONE_AT_A_TIME = threading.RLock()
+ONE_AT_A_TIME = threading.RLock()
 """Some front ends run callbacks on a second thread, beside the one that runs cells."""
 
 
@@ -59,7 +59,7 @@ class Wire(Light):
     @contextmanager
     def frame(self) -> Iterator[None]:
         """Whatever the members change in the block, the browser gets in one message and paints at once."""
-        with _ONE_AT_A_TIME:
+        with ONE_AT_A_TIME:
             if self._updates is not None or not self._heard:
                 yield
                 return
@@ -87,7 +87,7 @@ class Wire(Light):
         return roles
 
     def _divert(self, member: str, send: Callable[..., None], data: Any = None, **rest: Any) -> None:
-        with _ONE_AT_A_TIME:
+        with ONE_AT_A_TIME:
             is_change = data["method"] == "update" or (data["method"] == "echo_update" and self._is_applying)
             if is_change and self._updates is not None:
                 self._updates.append((member, data, rest.get("buffers") or []))
@@ -95,7 +95,7 @@ class Wire(Light):
                 send(data=data, **rest)
 
     def _receive(self, _: Any, message: dict[str, Any], _buffers: Any) -> None:
-        with _ONE_AT_A_TIME:
+        with ONE_AT_A_TIME:
             for member, kind, content in message["inputs"]:
                 self._waiting[member, kind] = self._waiting.pop((member, kind), {}) | content
             self._heard = {"page": message["page"], "answers": message["number"]}

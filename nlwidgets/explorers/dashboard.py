@@ -17,12 +17,29 @@ from ..charts.lifetime import Owner
 from ..charts.light import HTML, HBox, VBox, drafting
 from ..charts.markup import paragraph, show
 from ..charts.style import READOUT_TYPE, set_class
-from ..charts.wire import Wire
+from ..charts.wire import ONE_AT_A_TIME, Wire
 from ..compute.model import Model
 from ..compute.sample import Sample
 from .control_panel import ControlPanel
 from .failures import explain
 from .remembered import Remembered
+
+
+class _Settled:
+    """An attribute that a cell never reads half-way through an update on another thread."""
+
+    def __init__(self, default: Any) -> None:
+        self._default = default
+
+    def __set_name__(self, _: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, dashboard: Any, _: type) -> Any:
+        with ONE_AT_A_TIME:
+            return self if dashboard is None else vars(dashboard).get(self._name, self._default)
+
+    def __set__(self, dashboard: Any, value: Any) -> None:
+        vars(dashboard)[self._name] = value
 
 
 class Dashboard(Remembered, Owner, VBox):
@@ -32,12 +49,12 @@ class Dashboard(Remembered, Owner, VBox):
     the charts lose their results and the cause shows in their place until a later update succeeds.
     """
 
-    model: Any = None
+    model: Any = _Settled(None)
     """The model on screen, or None if the controls describe none."""
-    fit: Any = None
+    fit: Any = _Settled(None)
     """Its fit, or None while there is an `error`."""
-    error = ""
-    notes: tuple[str, ...] = ()
+    error = _Settled("")
+    notes = _Settled(())
     _watched: Sequence[Any] = ()
     _wire: Wire | None = None
 
@@ -115,7 +132,7 @@ class Dashboard(Remembered, Owner, VBox):
         """Run the update, even if no control has changed."""
         with self._frame():
             self._shown, self.model, self.error = self.values, None, ""
-            self.notes = tuple[str, ...]()
+            self.notes = ()
             with gathering_notes() as warned:
                 try:
                     self._is_updating = True

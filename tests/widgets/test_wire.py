@@ -101,8 +101,7 @@ def test_a_cell_and_a_drag_on_another_thread_leave_the_screen_true(wage):
     moves.start()
     for knot in range(30, 60):
         explorer.controls["knots"].value = [knot]
-        with explorer.holding():
-            assert explorer.model.knots == (knot,)
+        assert explorer.model.knots == (knot,)
     moves.join()
     assert explorer.model == nl.Spline("age", [59], degree=2)
     assert explorer.code.replace("'", "&#x27;") in explorer.readout.value
