@@ -1,6 +1,7 @@
 """Upright dashed lines to drag, with a handle at the foot of each, on any bqplot figure."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import bqplot
@@ -30,9 +31,8 @@ class Rules:
         scales = {"x": _x_scale(self.figure), "y": LinearScale(min=0, max=1, allow_padding=False)}
         self.lines = Paths(scales, 1.3, "dashed", preserve_domain={"x": True, "y": True})
         self.label = Labels(scales, HANDLE, preserve_domain={"x": True, "y": True}, apply_clip=False)
-        self.handles = Handles(
-            scales, lambda index, x, _: on_move(index, x), "x", "triangle-up", 200, on_tap, self.label.clear
-        )
+        unname = partial(self.label.show, [], [], [])
+        self.handles = Handles(scales, lambda index, x, _: on_move(index, x), "x", "triangle-up", 200, on_tap, unname)
         self.handles.mark.has_line = True
         self.marks = [self.lines.mark, self.label.mark, self.handles.mark]
         if on_click:
