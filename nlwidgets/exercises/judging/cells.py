@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from itertools import repeat
 from typing import Any, Self
 
 from ...base.notes import counted
 from .mistakes import Mistake
-from .numerals import plain
+from .numerals import last_significant_unit, plain
 from .parser import read_arithmetic
 from .verdict import RIGHT, Judge, Unreadable, Verdict, is_blank, quoted
 
@@ -41,6 +40,10 @@ class Cell:
 
     def nearest(self, wanted: Fraction) -> tuple[Fraction, Decimal | None]:
         return min(self.readings, key=lambda reading: abs(reading[0] - wanted))
+
+    def is_rounding_of(self, wanted: Fraction) -> bool:
+        value, typed = self.nearest(wanted)
+        return 2 * abs(value - wanted) <= (last_significant_unit(typed) if typed else 0)
 
     def is_within(self, allowed: Fraction, wanted: Fraction) -> bool:
         return any(abs(value - wanted) <= allowed for value, _ in self.readings)
@@ -129,8 +132,10 @@ class CellJudge(Judge):
         ]
         return [(mistake, table) for mistake, table in (*self._named, *derived) if table != self.values]
 
-    def _explained(self, cells: Sequence[Cell], wrong: set[int], table: Sequence[Fraction]) -> tuple[int, ...]:
-        """How many wrong cells this table explains, how many cells it matches in all, and how many exactly.
+    def _explained(
+        self, cells: Sequence[Cell], wrong: set[int], table: Sequence[Fraction]
+    ) -> tuple[int, int, int]:
+        """How many wrong cells this table explains, how many cells it matches in all, and how many in every digit.
 
         It has to explain every wrong cell of a term. A 0 has many causes, so zeros alone must fit the whole term.
         """
@@ -139,7 +144,7 @@ class CellJudge(Judge):
             off = wrong.intersection(term)
             needed = off if any(table[place] for place in off) else [place for place in term if cells[place].readings]
             explained += len(off) if all(same[place] for place in needed) else 0
-        return explained, sum(same), sum(map(Cell.is_within, cells, repeat(Fraction(0)), table))
+        return explained, sum(same), sum(cells[place].is_rounding_of(table[place]) for place in wrong)
 
     def _as_key(self, cells: Sequence[Cell]) -> list[Fraction]:
         if not all(cell.readings for cell in cells):

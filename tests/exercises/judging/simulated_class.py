@@ -167,6 +167,11 @@ def _differences(spline, a, b):
     for name, own, is_single in slipped(columns):
         yield name, [c.at(b) - c.at(a) for c in own], is_single
     yield "intercept-kept", [Rational(1), *right[1:]], True
+    yield (
+        "term-left-out",
+        [change if c.knot is None else 0 * change for c, change in zip(columns, right, strict=True)],
+        False,
+    )
     yield "wrong-sign", [-change for change in right], True
     yield "one-end", [c.at(b) for c in columns], True
     yield "function-of-difference", [c.at(b - a) for c in columns], True

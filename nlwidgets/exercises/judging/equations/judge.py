@@ -68,7 +68,7 @@ class EquationJudge(Judge):
         if self.target.interval and given.has(*KINKS) and not self._key.has(*KINKS):
             return _NOT_A_POLYNOMIAL
         comparison = self._comparison(given)
-        if self._matches(comparison, self._key):
+        if self._matches(comparison, self._key) and not self._is_small_slip(comparison):
             return RIGHT
         for mistake, wrong in self._named:
             if self._matches(comparison, wrong):
@@ -103,6 +103,13 @@ class EquationJudge(Judge):
     def _cuts_belong_to_the_right(self) -> bool:
         exponents = {f.exponent for monomial in form_of(self._key) or () for f in monomial if f.knot is not None}
         return 0 in exponents and AT_THE_KNOT not in exponents
+
+    def _is_small_slip(self, comparison: Comparison) -> bool:
+        """Whether an answer that would pass for a rounding is exactly what leaving out a small term gives."""
+        given = comparison.given
+        if self.is_model or self.tolerance or not given.has("variable") or comparison.equal(given, self._key):
+            return False
+        return any(comparison.equal(given, wrong) for _, wrong in self.target.wrong_answers())
 
     def _comparison(self, given: Node) -> Comparison:
         return Comparison(self._key, given, self.target.interval)

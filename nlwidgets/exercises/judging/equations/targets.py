@@ -118,17 +118,17 @@ def _basis_slips(function: Node, as_slopes: Node | None) -> list[Slip]:
 def _with_general_slips(target: Target, has_intercept: bool) -> Target:
     present = {place: term for place, term in enumerate(target.terms) if term != ZERO}
     flipped = {place: minus(term) for place, term in present.items()}
-    slips = [Slip("wrong-sign", flipped, in_one_term=False)]
-    if len(present) > 1:
-        intercepts = [place for place, term in present.items() if has_intercept and _is_intercept(place, term)]
-        slips += [
-            Slip("intercept-left-out", dict.fromkeys(intercepts, ZERO), in_all_terms=False),
-            Slip("term-left-out", {place: ZERO for place in present if place not in intercepts}, in_all_terms=False),
-            Slip("sign-of-term", flipped, in_all_terms=False),
-        ]
-    # A slip of sign or an omission is a likelier cause than a rare slip that happens to give the same answer.
+    intercepts = [place for place, term in present.items() if has_intercept and _is_intercept(place, term)]
+    omissions = [
+        Slip("intercept-left-out", dict.fromkeys(intercepts, ZERO), in_all_terms=False),
+        Slip("term-left-out", {place: ZERO for place in present if place not in intercepts}, in_all_terms=False),
+        Slip("term-left-out", {place: ZERO for place, term in present.items() if term.has(*KINKS)}, in_one_term=False),
+    ]
+    signs = [Slip("wrong-sign", flipped, in_one_term=False), Slip("sign-of-term", flipped, in_all_terms=False)]
+    # Where two slips give the same answer, the plainer description comes first.
     rare = [slip for slip in target.slips if slip.name in ("sign-of-knot", "wrong-power")]
-    return replace(target, slips=[*(slip for slip in target.slips if slip not in rare), *slips, *rare])
+    usual = [slip for slip in target.slips if slip not in rare]
+    return replace(target, slips=[*(omissions if len(present) > 1 else ()), *usual, *signs, *rare])
 
 
 def _is_intercept(place: int, term: Node) -> bool:
