@@ -1,6 +1,6 @@
 """The course's data sets, simulated ones with a known truth, and a reader for the user's own files."""
 
-from .bundled import auto, prostate, wage
+from .bundled import auto, bikeshare, prostate, wage
 from .downloaded import DataUnavailable, colombia, heart_failure
 from .simulated import CURVES, SHAPES, simulated_classes, simulated_curve
 
@@ -9,6 +9,7 @@ __all__ = [
     "SHAPES",
     "DataUnavailable",
     "auto",
+    "bikeshare",
     "colombia",
     "heart_failure",
     "prostate",

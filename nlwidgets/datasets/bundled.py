@@ -24,6 +24,15 @@ def wage() -> pd.DataFrame:
     return pd.read_csv(_FILES / "wage.csv", dtype=dict.fromkeys(groups, "category"))
 
 
+def bikeshare() -> pd.DataFrame:
+    """Bicycles hired in each of 8,645 hours of 2011 in Washington, DC (Fanaee-T and Gama 2014, by way of ISLP).
+
+    `bikers` is the count and `hr` the hour. `temp`, `atemp`, `hum` and `windspeed` are scaled to lie from 0 to 1.
+    """
+    hours = pd.read_csv(_FILES / "bikeshare.csv")
+    return hours.astype({name: pd.CategoricalDtype(hours[name].unique()) for name in ("mnth", "weathersit")})
+
+
 def prostate() -> pd.DataFrame:
     """Log PSA and clinical measures of 97 men (Stamey et al. 1989). `train` marks the usual 67 training rows."""
     men = pd.read_csv(_FILES / "prostate.csv")

@@ -1,6 +1,7 @@
 """The data sets that are downloaded once, checked, and kept in the folder that NLWIDGETS_DATA names."""
 
 import os
+import time
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
@@ -9,6 +10,7 @@ from zipfile import BadZipFile, ZipFile
 import pandas as pd
 
 _TIMEOUT_SECONDS = 20
+_PAUSES_SECONDS = (0, 1, 3, 6)
 
 
 class DataUnavailable(OSError):
@@ -56,25 +58,45 @@ class Source:
             Path(output).write_bytes(ZipFile(archive).read(self.name))
 
         pooch.get_logger().setLevel("WARNING")
-        failures = []
-        for address, downloader in [
-            (self.address, http),
-            *([(self.archive, from_archive)] if self.archive else []),
-        ]:
-            try:
-                pooch.retrieve(address, self.sha256, self.name, path.parent, downloader=downloader)
-                return
-            except (OSError, ValueError, KeyError, BadZipFile) as error:
-                failures.append(error)
-        causes = {
-            PermissionError: "the folder is read-only",
-            ValueError: "what arrived had the wrong checksum",
-        }
-        cause = causes.get(type(failures[0]), "the address could not be reached")
+        routes = [(self.address, http), *([(self.archive, from_archive)] if self.archive else [])]
+        failures: dict[str, Exception] = {}
+        for pause in _PAUSES_SECONDS:
+            time.sleep(pause)
+            for address, downloader in routes:
+                try:
+                    pooch.retrieve(address, self.sha256, self.name, path.parent, downloader=downloader)
+                    path.chmod(0o644)  # On a hub, students with accounts of their own read this copy.
+                    return
+                except (OSError, ValueError, KeyError, BadZipFile) as error:
+                    failures[address] = error
+            if not (routes := [route for route in routes if _cause(failures[route[0]])[1]]):
+                break
         raise DataUnavailable(
-            f"{self.name} could not be downloaded ({cause}): get it from {self.address} and put it in "
-            f"{path.parent}, or set NLWIDGETS_DATA to a folder that holds it."
-        ) from failures[0]
+            f"{self.name} could not be downloaded ({_cause(failures[self.address])[0]}): get it from {self.address} "
+            f"and put it in {path.parent}, or set NLWIDGETS_DATA to a folder that holds it."
+        ) from failures[self.address]
+
+
+def _cause(error: Exception) -> tuple[str, bool]:
+    """Why a download failed, and whether another try might succeed."""
+    from requests import exceptions as http
+
+    match error:
+        case http.HTTPError(response=response) if response is not None:
+            status = response.status_code
+            who = "the proxy wants a login:" if status == 407 else "the server answered"
+            return f"{who} {status} {response.reason}", status >= 500 or status in (408, 429)
+        case http.ProxyError():
+            return ("the proxy wants a login: 407", False) if "407" in str(error) else ("the proxy failed", True)
+        case http.SSLError():
+            return "the secure connection failed; behind a firewall, set REQUESTS_CA_BUNDLE to its certificate", True
+        case http.Timeout():
+            return f"the server sent nothing for {_TIMEOUT_SECONDS} s", True
+        case http.RequestException():
+            return "the address could not be reached, or the connection broke", True
+        case OSError():
+            return f"the folder cannot be written: {error.strerror or 'permission denied'}", False
+    return "what arrived had the wrong checksum", True
 
 
 HEART_FAILURE = Source(
