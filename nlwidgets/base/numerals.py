@@ -3,8 +3,8 @@
 import re
 from decimal import Decimal
 
-PLAIN_CHARACTERS = str.maketrans({"\u00a0": " ", "\u202f": " ", "\u2009": " ", "−": "-", "–": "-", "’": "'"})
-"""For `str.translate`: typographers' spaces, minus signs and apostrophes as a keyboard gives them."""
+PLAIN_CHARACTERS = str.maketrans("\u00a0\u202f\u2009−–’０１２３４５６７８９．，－％", "   --'0123456789.,-%")
+"""For `str.translate`: typographers' and full-width characters as a plain keyboard gives them."""
 
 _NUMERAL = r"""[+-]?
     (?: (?: \d+

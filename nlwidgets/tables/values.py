@@ -1,5 +1,6 @@
 """Recognise numbers, dates and missing values as people spell them."""
 
+import datetime
 import re
 import warnings
 from collections.abc import Sequence
@@ -11,27 +12,28 @@ from ..base.numerals import PLAIN_CHARACTERS, readings
 
 ALWAYS_MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<na>"})
 MISSING_NUMBER = ALWAYS_MISSING | {
-    *("-", "--", "–", "—", ".", "..", "...", "?", "*", "none", "nil", "missing", "unknown", "nat", "n.a.", "n.a"),
-    *("nd", "n.d.", "#na", "#div/0!", "#value!", "#num!", "#null!", "#ref!", "#name?", "#nv", "\\n"),
+    *("-", "--", "---", "–", "—", ".", "..", "...", "?", "*", "**", "***", "****", "*****", "none", "nil", "missing"),
+    *("unknown", "nat", "n.a.", "n.a", "nd", "n.d.", "#na", "#div/0!", "#value!", "#num!", "#null!", "#ref!"),
+    *("#name?", "#nv", "\\n"),
 }
+DURATION = re.compile(r"(-?\d+ days? \+?)?\d+:[0-5]\d:[0-5]\d(\.\d+)?")
+SHORT_YEAR = re.compile(r"^(\D*\d{1,2}\D+(?:\d{1,2}\D)?)(?<![:T])(\d\d)(?=$|[T ,])")
 
 _UNIT = r"(?:[$€£¥₹%]|USD|EUR|GBP|CHF)"
-_DRESSED = re.compile(
-    rf"(\()?([+-]?)\s*({_UNIT}?)\s*([+-]?[\d.,][\d.,' ]*?(?:[eE][+-]?\d+)?)(-?)\s*({_UNIT}?)(?(1)\))"
-)
+_DRESSED = re.compile(rf"(\()?([+-]?)\s*({_UNIT}?)\s*([+-]?[\d.,][\d.,' ]*?(?:[eE][+-]?\d+)?)(-?)\s*({_UNIT}?)(?(1)\))")
 _DATE_LIKE = re.compile(
     r"(?:\d{1,4}([-/.])\d{1,2}\1\d{1,4}|\d{4}-\d\d"
     r"|(?:[a-z]+,? )?(?:\d{1,2}(?:st|nd|rd|th)?[-. ]+[a-z]{3,9}|[a-z]{3,9}\.? \d{1,2}(?:st|nd|rd|th)?)[-., ]+\d{2,4})"
     r"(?:[T ,]+\d{1,2}:\d\d.*)?",
     re.IGNORECASE,
 )
-_NUMERIC_DATE = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{2}|\d{4})\b")
+_NUMERIC_DATE = re.compile(r"^(\d{1,2})[-/.](\d{1,2})[-/.](\d{2}|\d{4})\b")
 
 
 @lru_cache(maxsize=4096)
 def read_number(text: str) -> tuple[dict[str, float], str]:
     """The number under each decimal mark that could be meant, and any currency or percent sign."""
-    if text.lower().lstrip("+-") in ("inf", "infinity"):
+    if re.fullmatch(r"[+-]?inf(inity)?", text, re.IGNORECASE | re.ASCII):
         return dict.fromkeys(".,", float(text)), ""
     if len(text) > 60 or not (match := _DRESSED.fullmatch(text.translate(PLAIN_CHARACTERS))):
         return {}, ""
@@ -44,9 +46,14 @@ def is_date(text: str) -> bool:
     return len(text) < 60 and bool(_DATE_LIKE.fullmatch(text))
 
 
+@lru_cache(maxsize=65536)
 def is_value(text: str) -> bool:
-    """Whether a cell holds a number or a date, as opposed to a word."""
-    return bool(read_number(text.strip())[0]) or is_date(text.strip())
+    """Whether a cell holds a number, a date or a duration."""
+    return bool(read_number(text.strip())[0] or DURATION.fullmatch(text)) or is_date(text.strip())
+
+
+def is_word(text: str) -> bool:
+    return text.lower() not in MISSING_NUMBER and not is_value(text)
 
 
 def day_orders(texts: Sequence[str]) -> set[bool]:
@@ -58,12 +65,12 @@ def day_orders(texts: Sequence[str]) -> set[bool]:
 
 
 def read_dates(texts: Sequence[str], dayfirst: bool) -> pd.DatetimeIndex:
-    """NaT where a text is no date. Times with a zone are given in UTC."""
+    """NaT where a text is no date. A two-digit year is at most ten years ahead. Times with a zone are given in UTC."""
+    latest = datetime.date.today().year + 10
+    whole = (
+        SHORT_YEAR.sub(lambda found: f"{found[1]}{latest - (latest - int(found[2])) % 100}", text) for text in texts
+    )
     # pandas would apply dayfirst to 2024-03-04 too, so put the other dates in that order beforehand.
-    swapped = [
-        _NUMERIC_DATE.sub(r"\2/\1/\3" if dayfirst else r"\1/\2/\3", text, 1) if _NUMERIC_DATE.match(text) else text
-        for text in texts
-    ]
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)
+    swapped = [_NUMERIC_DATE.sub(r"\2/\1/\3" if dayfirst else r"\1/\2/\3", text) for text in whole]
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
         return pd.to_datetime(swapped, format="mixed", errors="coerce", utc=True).tz_localize(None)

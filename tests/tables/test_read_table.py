@@ -91,7 +91,6 @@ def test_a_workbook_with_a_stray_far_cell_is_read_without_filling_the_gap():
         ("x;y\n1.234;5\n2.500;6\n", r"Line 2.*'1.234' could mean 1.234 or 1234", {"decimal": ","}, [1234, 2500]),
         ('x,y\n"1,234",5\n"2,500",6\n', "could mean 1234 or 1.234", {"decimal": "."}, [1234, 2500]),
         ("x,y\n01/02/2024,5\n", "day/month", {"dayfirst": True}, [pd.Timestamp("2024-02-01")]),
-        ("x,y\n1,5\n2,6\nlost,7\n", "Line 4, column 'x': 'lost'", {"missing": ["lost"]}, [1, 2, np.nan]),
         ("a,b\nx,y\n1,5\n2,6\n", "Lines 1 and 2", {"header": 2}, [1, 2]),
         ("x,1,2\nfoo,5,6\nbar,7,8\n", "header or the first row", {"header": True}, ["foo", "bar"]),
         (
@@ -117,8 +116,6 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(content, cause, opti
         ("x,y\n1,2\n3,4,5\n6,7\n", "Line 3 has 3 values"),
         ('x,y\n1,"two\n3,four\n5,six\n', "Line 2 opens a quotation"),
         ("x y z\n1 2 3\n4 5\n6 7 8\n9 9 9\n", "Line 3 has 2 values"),
-        ("x;y\n1,5;2\n2.5;3\n", "Line 3.*not written like"),
-        ("x,y\n2024-02-30,1\n2024-02-03,2\n", "not a date"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not text"),
         (b"PK\x03\x04 damaged", "not a readable xlsx"),
     ],

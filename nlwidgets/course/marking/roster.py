@@ -8,7 +8,7 @@ from typing import Literal
 from ...base.errors import InputError
 from ...base.notes import counted
 from ...exercises.answers.record import identity
-from ...tables.cells import sheet_grid, text_grid
+from ...tables.reader import read_grid
 
 MAX_BYTES = 20_000_000
 _ROLES = {
@@ -67,14 +67,13 @@ def read_roster(path: Path) -> Roster:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"It is larger than {MAX_BYTES // 10**6} MB, which no class list is.")
-        return _roster(_rows(path.read_bytes()))
+        return _roster(_rows(path))
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None
 
 
-def _rows(content: bytes) -> list[Row]:
-    grid = sheet_grid(content, None) if content.startswith(b"PK\x03\x04") else text_grid(content, None, None)
-    return [(line, [" ".join(cell.split()) for cell in row]) for line, row in grid.rows]
+def _rows(path: Path) -> list[Row]:
+    return [(line, [" ".join(cell.split()) for cell in row]) for line, row in read_grid(path).rows()]
 
 
 def _role(heading: str) -> str:
