@@ -1,11 +1,9 @@
 """Close a widget together with everything that it owns."""
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from ipywidgets import Widget
-from ipywidgets.widgets.widget import _instances
 
 
 class Owner:
@@ -34,17 +32,6 @@ def close_all(widgets: Collection[Widget], spare: Collection[Widget] = ()) -> No
             parts = [] if isinstance(widget, Owner) else list(parts_of(widget))
             widget.close()
             close_all(parts, spare)
-
-
-@contextmanager
-def closing_on_failure() -> Iterator[None]:
-    """If the block raises, close the widgets that it had made by then."""
-    before = set(_instances)
-    try:
-        yield
-    except Exception:
-        close_all([widget for key, widget in _instances.items() if key not in before])
-        raise
 
 
 def parts_of(widget: Any) -> Iterator[Widget]:
