@@ -83,7 +83,7 @@ class Chart(Owner, VBox):
         if span.ticks is not None:
             return {float(place): name for place, name in span.ticks.items()}
         width, height = SHAPES[self.shape]
-        step = round_step(span.width, max(width // 80, 3) if axis == "x" else max(height // 52, 4))
+        step = round_step(span.width, round(width / 84) if axis == "x" else max(height // 52, 4))
         places = [step * k for k in range(int(np.ceil(span.low / step)), int(np.floor(span.high / step)) + 1)]
         places = [float(f"{place:.14g}") for place in places]
         short = "{:.12g}" if 1e-4 <= step < 1e6 else "{:.6g}"

@@ -18,7 +18,6 @@ class FoldStrip:
 
     def __init__(self, on_pick: Callable[[int], None]) -> None:
         self.chart = Chart(None, None, "ruler")
-        self.chart.layout.flex = "1 1 100%"
         self.blocks, self.numbers = self.chart.paths(), self.chart.labels("#1f2328")
         self._count, self._on_pick = 1, on_pick
         self.chart.on_click(self._clicked)
