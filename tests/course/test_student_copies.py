@@ -57,6 +57,9 @@ def test_every_kind_of_question_is_one_line(quick_keys, tag):
     assert all(
         re.fullmatch(r'nl\.exercises\.ask\("[\w-]+", edition="\w+"\)', s) for s in sources("work/week.ipynb")[1:]
     )
+    assert tag != "graded" or not re.search(
+        "otherwise|69[.]7|both sides|highest power|df-off|2[.]174|the sum", handed_out()
+    )
     with working("mine/week.ipynb") as own:
         keys = {name: question.key for name, question in own.items()}
     with working() as own:
@@ -64,9 +67,6 @@ def test_every_kind_of_question_is_one_line(quick_keys, tag):
         for name, question in own.items():
             assert question.submit(keys[name]).mistake == ("recorded" if tag == "graded" else "")
             assert tag != "graded" or (buttons(question) == ["Save answer"] and not hasattr(question, "key"))
-    assert tag != "graded" or not re.search(
-        "otherwise|69[.]7|both sides|highest power|df-off|2[.]174|the sum", handed_out()
-    )
     row = marks()
     assert row["total"] == row["out of"] != "0"
 

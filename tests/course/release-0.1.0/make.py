@@ -7,7 +7,6 @@ from pathlib import Path
 
 import nbformat
 from nlwidgets.course.lessons import find_notebooks, lesson_folder, prepared
-
 from nlwidgets.exercises import questions
 
 SOLVED = [
