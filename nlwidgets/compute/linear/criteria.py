@@ -9,7 +9,7 @@ from numpy.polynomial import chebyshev
 from scipy.optimize import brentq
 from scipy.special import chdtri
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, Integers
 from ..bases.penalty import Smoothness
 
 LEAST_RESIDUAL_DF = 1
@@ -66,25 +66,30 @@ class Profile(ABC):
 
     def scores(self, criterion: str, log_lam: Floats) -> Floats:
         """The criterion; lower is better. With a known scale, GCV takes Mallows's form."""
-        least = _ROUNDING * self.total + 1e-300
         if criterion == "reml":
             squares, complexity = self.evidence(log_lam)
             left = self.n - self.unpenalised
             if self.scale is Scale.UNKNOWN:
-                return left * np.log(np.maximum(squares, least)) + complexity
+                return left * np.log(self._past_rounding(squares)) + complexity
             allowed = _PLAIN_EXCESS * max(left, 1)
             scale = np.maximum(squares / allowed, 1) if self.scale is Scale.ONE_OR_MORE else 1
             return squares / scale + allowed * np.log(scale) + complexity
         if criterion == "loo":  # Of weights that tie, as on data with no noise, the smoothest wins.
-            return np.log(np.maximum(self.left_out_squares(log_lam), least)) - 1e-12 * log_lam
-        squares, df = np.maximum(self.residual_squares(log_lam), least), self.model_df(log_lam)
-        return np.log(squares) - 2 * np.log(self.n - df) if self.scale is Scale.UNKNOWN else squares + 2 * df
+            return np.log(self._past_rounding(self.left_out_squares(log_lam))) - 1e-12 * log_lam
+        df = self.model_df(log_lam)
+        return self._log_gcv(log_lam, df) if self.scale is Scale.UNKNOWN else self.residual_squares(log_lam) + 2 * df
+
+    def _log_gcv(self, log_lam: Floats, df: Floats) -> Floats:
+        return np.log(self._past_rounding(self.residual_squares(log_lam))) - 2 * np.log(self.n - df)
+
+    def _past_rounding(self, squares: Floats) -> Floats:
+        return np.maximum(squares, _ROUNDING * self.total + 1e-300)
 
     def log_weight(self, smoothness: Smoothness) -> float:
         """The log λ that gives the df asked for, or else the best by the criterion."""
         if smoothness.df is not None:
             return self._where_df_is(smoothness.df, of_model=False)
-        grid = self.grid(step=1)
+        grid = self.grid()
         best, scores = self.best_on(grid, smoothness.criterion)
         if best == len(grid) - 1:
             return self.strongest + _AT_LIMIT
@@ -95,28 +100,54 @@ class Profile(ABC):
         turns = np.r_[-1, 1, chebyshev.chebroots(chebyshev.chebder(series)).real.clip(-1, 1)]
         return float(low + (high - low) * (turns[chebyshev.chebval(turns, series).argmin()] + 1) / 2)
 
-    def grid(self, step: float) -> Floats:
+    def grid(self) -> Floats:
         """Values of log λ, from the roughest fit that leaves the error a degree of freedom up to the smoothest."""
         low, high = self.weakest - _NEAR_LIMIT, self.strongest + _NEAR_LIMIT
         if self.size > (most := self.n - LEAST_RESIDUAL_DF):
             low = max(low, self._where_df_is(most, of_model=True))
-        return np.r_[low, step * np.arange(np.floor(low / step + 1.25), high / step)]
+        return np.r_[low, np.arange(np.floor(low + 1.25), high)]
 
     def best_on(self, grid: Floats, criterion: str) -> tuple[int, Floats]:
         """The place on the grid of the dip to choose, and the scores."""
         if len(grid) == 1:
             return 0, np.zeros(1)
         scores = self.scores(criterion, grid)
-        if criterion == "reml" or self.scale is not Scale.UNKNOWN or self.size < self.n / 2:
-            return int(scores.argmin()), scores
-        # Near interpolation a cross-validation score rests on few residuals, and often dips by chance. So start
-        # where its upper 99% confidence limit is lowest, and walk downhill from there.
-        left = self.n - self.model_df(grid)
-        best = int((scores + np.log(left / chdtri(left, 0.99))).argmin())
+        padded = np.r_[np.inf, scores, np.inf]
+        dips = np.flatnonzero((scores <= padded[:-2]) & (scores < padded[2:]))
+        dips = dips[scores[dips].argsort()]
+        if len(dips) > 1 and criterion == "reml" and self.scale is not Scale.ONE:
+            return int(dips[self._best_predictor(grid[dips])]), scores
+        if len(dips) > 1 and criterion != "reml" and self.scale is Scale.UNKNOWN and self.size > self.n / 2:
+            return self._past_chance_dips(grid, scores, dips), scores
+        return int(dips[0]), scores
+
+    def _best_predictor(self, dips: Floats) -> int:
+        """REML's lowest dip, which comes first, unless another plainly predicts better.
+
+        A trend with seasons has a dip for each, and REML may prefer to call the seasons noise.
+        """
+        df = self.model_df(dips)
+        gcv = self._log_gcv(dips, df)
+        gcv[1:] += self._margin(df[1:], 0.95)
+        return int(gcv.argmin())
+
+    def _past_chance_dips(self, grid: Floats, scores: Floats, dips: Integers) -> int:
+        """Near interpolation a cross-validation score rests on few residuals, and often dips by chance.
+
+        Such a dip is taken only if it lies downhill of the lowest upper confidence limit of the score.
+        """
+        df = self.model_df(grid)
+        is_doubtful = df > 2 / 3 * min(self.size, self.n)
+        best = int((scores + self._margin(df, 0.99)).argmin())
         for step in (-1, 1):
             while 0 <= best + step < len(grid) and scores[best + step] < scores[best]:
                 best += step
-        return best, scores
+        return best if is_doubtful[best] or is_doubtful[dips].all() else int(dips[~is_doubtful[dips]][0])
+
+    def _margin(self, df: Floats, level: float) -> Floats:
+        """How far a log mean square may fall short of the truth. Repeats of an x may be copies, so do not count."""
+        left = np.maximum((self.size if self.n / 2 < self.size < self.n else self.n) - df, 0.1)
+        return np.log(left / chdtri(left, level))
 
     def _where_df_is(self, df: float, of_model: bool) -> float:
         """The log λ with this df, or the nearest limit."""

@@ -20,7 +20,8 @@ _MAX_ITERATIONS = 200
 _CHOOSING_ITERATIONS = 40
 _PATIENCE = 20
 _MAX_HALVINGS = 40
-_MAX_ROUNDS, _ROUNDS_PER_ITERATION = 50, 2
+_MAX_ROUNDS = 50
+_SETTLED_DF = 1e-3
 _EPS = float(np.finfo(float).eps)
 
 
@@ -127,13 +128,16 @@ class _Loop:
         # The first step heeds the prior weights alone, so the rank that it finds is the design's own.
         information = sample.row_weights * (information.sum() / sample.row_weights.sum())
         lams, estimates, deviance, tried = held, None, np.inf, []
+        dfs: list[tuple[float, ...]] = []
         for iteration in range(_MAX_ITERATIONS):
-            is_choosing = held is None and bool(self.smooths) and iteration < _CHOOSING_ITERATIONS
-            rounds = _ROUNDS_PER_ITERATION if is_choosing else 0
+            is_choosing = held is None and not self._has_chosen(dfs)
+            # Where a pass over the rows costs more than a round of choices, a second round saves passes.
+            rounds = 0 if not is_choosing else 2 if sample.n > self.design.width**2 else 1
             step = solver.solve(working if offset is None else working - offset, information, lams, rounds)
             proposal, lams = step.estimates, step.lams
             tried.append(lams)
-            if iteration == _PATIENCE and self._is_cycling(np.array(tried)):
+            dfs.append(step.smooth_df)
+            if iteration == _PATIENCE and is_choosing and self._is_cycling(np.array(tried)):
                 return self._best_of(tried)
             before = np.inf if estimates is None else deviance + solver.roughness(estimates) @ lams
             for _ in range(_MAX_HALVINGS):
@@ -177,6 +181,15 @@ class _Loop:
             self.weight_unit,
             family,
         )
+
+    def _has_chosen(self, dfs: list[tuple[float, ...]]) -> bool:
+        """Whether λ may now be held, given each smooth's df at each step so far."""
+        if not self.smooths or len(dfs) >= _CHOOSING_ITERATIONS:
+            return True
+        # A given df is met at every step, whether or not its λ has settled; and a line may yet bend at the third.
+        if len(dfs) < 4 or any(own.df for own in self.solver.smoothness):
+            return False
+        return bool(np.allclose(dfs[-1], dfs[-2], rtol=_SETTLED_DF, atol=0))
 
     def _is_cycling(self, tried: Floats) -> bool:
         """Whether a λ that the data choose has lately both risen and fallen."""

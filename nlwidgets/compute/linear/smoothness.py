@@ -17,7 +17,7 @@ from .criteria import Profile, Scale
 from .design import Design, row_blocks
 from .solver import Solver, Step, semidefinite_factor, split_by_rank
 
-_SETTLED_DF = 1e-5
+_SETTLED_DF = 1e-4
 # These designs are reduced by cross-products alone, which cannot tell a weaker direction from none.
 _RANK_TOLERANCE = 1e-6
 
@@ -80,7 +80,7 @@ class RidgeSolver(Solver):
                 profile = _RidgeProfile(self, problem, lams, index)
                 log_lam = profile.log_weight(self.smoothness[index])
                 lams[index], df[index] = np.exp(log_lam), profile.own_df(np.array([log_lam]))[0]
-            if np.abs(df - before).max() < _SETTLED_DF:
+            if np.allclose(df, before, rtol=_SETTLED_DF, atol=_SETTLED_DF):
                 break
         return _RidgeStep(self, problem, lams)
 

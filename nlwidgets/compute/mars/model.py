@@ -12,6 +12,7 @@ from ...base.errors import InputError
 from ...base.limits import check_size, column_names, whole_number
 from ..bases.basis import Basis, Textbook
 from ..bases.symbols import Label, Level, Shifted, Symbol, Truncated, evaluate_labels, write_label
+from ..linear.engine import solve
 from ..linear.fit import LinearFit
 from ..linear.report import check_fittable
 from ..model import Model
@@ -141,7 +142,8 @@ class MARS(Model[MarsFit]):
         max_terms = self.max_terms or min(200, max(20, 2 * len(inputs))) + 1
         check_size(sample.n, max(max_terms, 3 * len(inputs)))
         x = np.array([sample.points[i] if isinstance(i, str) else i.at(sample.points[i.x]) for i in inputs])
-        search = ForwardPass(x, sample.y, self.degree, max_terms)
+        response, weights = _working_problem(sample)
+        search = ForwardPass(x, response, self.degree, max_terms, weights)
 
         def symbol(hinge: Hinge) -> Symbol:
             name, knot, side = inputs[hinge[0]], *hinge[1:]
@@ -182,3 +184,18 @@ class MARS(Model[MarsFit]):
         if not inputs:
             raise problems[0][1]
         return inputs, ranges, tuple(f"{name!r} is constant, so it was left out." for name, _ in problems)
+
+
+def _working_problem(sample: Sample) -> tuple[Floats, Floats | None]:
+    """The response and weights of the least-squares problem that stands for the family's, near the intercept alone.
+
+    It is on the scale of the response, so that with no offset it is the response itself, as in earth.
+    """
+    if sample.offset is None:
+        return sample.y, sample.weights
+    if sample.family.is_least_squares:
+        return sample.y - sample.offset, sample.weights
+    null = solve((), sample)
+    _, scores, information = null.family.scorer(sample.y, sample.weights)(null.linear_predictor)
+    information = np.maximum(information, 1e-12 * information.max())
+    return scores / information, information / information.mean()
