@@ -85,10 +85,13 @@ class RidgeSolver(Solver):
         return _RidgeStep(self, problem, lams)
 
     def _first_lams(self, problem: _Problem) -> Floats:
-        """Those given, and otherwise ones that allow a gentle curve."""
-        strengths = np.square(problem.system[:, :-1]).sum(axis=0)
-        guesses = [1e-3 * (strengths[prices > 0] / prices[prices > 0]).sum() + 1e-300 for prices in self.prices]
-        return np.array([own.lam or guess for own, guess in zip(self.smoothness, guesses, strict=True)])
+        """Those given; otherwise a gentle curve, or a rough surface, which one λ at a time might never reach."""
+        strengths, lams = np.square(problem.system[:, :-1]).sum(axis=0), []
+        for own, prices, owner in zip(self.smoothness, self.prices, self.owners, strict=True):
+            halving = strengths[prices > 0] / prices[prices > 0] + 1e-300
+            is_surface = np.count_nonzero(self.owners == owner) > 1
+            lams.append(own.lam or (np.median(halving) if is_surface else 1e-3 * halving.sum()))
+        return np.array(lams)
 
     def coefficients(self, estimates: Floats) -> Floats:
         return self.to_coefficients @ estimates

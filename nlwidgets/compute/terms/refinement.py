@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
+from scipy.special import chdtrc, ndtr
 from threadpoolctl import ThreadpoolController
 
 from ...base.arrays import Floats, Integers, Points
@@ -25,9 +26,12 @@ from ..linear.design import places
 from ..linear.engine import scale_of
 from ..linear.fit import LinearFit
 
-_MARGIN_KNOTS, _MARGIN_GROWTH = 8, 1.6
-# In standard errors, how alike neighbouring residuals must be to try a finer surface, and to call for a note.
-_SUSPICIOUS, _PLAIN = 3, 5
+_MARGIN_KNOTS, _FEWEST_MARGIN_KNOTS, _SURFACE_COLUMNS = 8, 5, 625
+_RIPPLE_BANDS = np.array([1, 2, 4, 7, 10, 14, 19, 26, 36, 50])
+"""Edges of the bands of frequency in which a surface's residuals are searched, in half-waves along a side."""
+_KNOTS_PER_HALF_WAVE = 1.6
+# How unlikely a pattern in the residuals must be as noise, to try more knots and to call for a note.
+_SUSPICIOUS, _BEYOND_DOUBT = 2e-4, 1e-7
 _FINEST_CELLS = 20_000
 
 
@@ -90,6 +94,7 @@ class Plan(ABC):
     """A smooth whose number of knots is still open. Its `size` is about its number of columns."""
 
     size: int
+    limit = f"{MAX_COLUMNS:,} columns in a model"
     is_short = False
     """Whether the last review found that the knots were too few to show the signal."""
 
@@ -140,40 +145,53 @@ class CurvePlan(Plan):
         if len(self.choice.sites) <= MAX_COLUMNS:
             return df, False
         cells = _cells(fine, points, _FINEST_CELLS)
-        return df, _likeness(np.bincount(cells, scores)[np.bincount(cells) > 0]) > _PLAIN
+        return df, _chance_of_likeness(np.bincount(cells, scores)[np.bincount(cells) > 0]) < _BEYOND_DOUBT
 
 
 class SurfacePlan(Plan):
+    limit = f"{_SURFACE_COLUMNS} columns in a surface"
+
     def __init__(self, first: KnotChoice, second: KnotChoice, points: Points) -> None:
-        self.choices, self.points, self.size = (first, second), points, self._size(_MARGIN_KNOTS, (first, second))
+        self.choices, self.points, self._wanted = (first, second), points, np.zeros(2, dtype=int)
+        self.size = self._ask_for(np.full(2, _MARGIN_KNOTS))
 
-    @staticmethod
-    def _size(count: int, choices: Sequence[KnotChoice]) -> int:
-        return min(count, len(choices[0].sites)) * min(count, len(choices[1].sites))
-
-    @property
-    def _count(self) -> int:
-        """The most knots to a side that the size holds."""
-        return max(count for count in range(5, self.size + 6) if count == 5 or self._fits(count))
-
-    def _fits(self, count: int) -> bool:
-        return self._size(count, self.choices) <= self.size
+    def _ask_for(self, counts: Floats) -> int:
+        """Raise the knots wanted in each direction, and return the size that they need."""
+        most = [len(choice.sites) for choice in self.choices]
+        self._wanted = np.maximum(self._wanted, np.minimum(counts, most).astype(int))
+        return min(int(self._wanted.prod()), _SURFACE_COLUMNS)
 
     def basis(self) -> Smooth:
-        first, second = self.choices
-        smoothness = Smoothness(criterion=first.smoothness.criterion)
-        return Surface(first.curve(self._count), second.curve(self._count), smoothness, self.points)
+        counts = self._wanted.copy()
+        while counts.prod() > self.size and counts.max() > _FEWEST_MARGIN_KNOTS:
+            counts[counts.argmax()] -= 1
+        first, second = (choice.curve(count) for choice, count in zip(self.choices, counts, strict=True))
+        return Surface(first, second, Smoothness(criterion=first.smoothness.criterion), self.points)
 
     def review(self, outcome: _Outcome) -> int:
         assert isinstance(outcome.basis, Surface)
-        likeness = 0.0
-        for side in (12, 24, 48):
-            across, up = (_cells(margin, self.points, side) for margin in outcome.basis.margins)
-            sums = np.bincount(across * side + up, outcome.fit.working[0], side * side).reshape(side, side)
-            likeness = max(likeness, _likeness(sums), _likeness(sums.T))
-        finer = self._size(round(self._count * _MARGIN_GROWTH), self.choices)
-        self.is_short = likeness > _PLAIN and finer > self.size
-        return finer if likeness > _SUSPICIOUS or outcome.df > 0.4 * self.size else self.size
+        margins = outcome.basis.margins
+        counts = np.array([len(margin.edges) for margin in margins])
+        chances = _ripple_chances(margins, self.points, outcome.fit.working[0])
+
+        def needed(chance: float) -> Floats:
+            return _KNOTS_PER_HALF_WAVE * _RIPPLE_BANDS[1:][np.argwhere(chances < chance)].max(axis=0, initial=0)
+
+        can_grow = counts < [len(choice.sites) for choice in self.choices]
+        self.is_short = bool((can_grow & (needed(_BEYOND_DOUBT) > 2 * counts)).any())
+        is_cramped = outcome.df > self.size / 2
+        return max(self.size, self._ask_for(np.maximum(needed(_SUSPICIOUS), 1.5 * counts * is_cramped)))
+
+
+def _ripple_chances(margins: Sequence[Curve], points: Points, scores: Floats) -> Floats:
+    """For each band of frequencies across and each band up, the chance that noise would ripple as the residuals do."""
+    side = 3 * _RIPPLE_BANDS[-1]
+    across, up = (_cells(margin, points, side) for margin in margins)
+    sums, squares = (np.bincount(across * side + up, v, side**2).reshape(side, side) for v in (scores, scores**2))
+    waves = np.cos(np.pi * np.arange(_RIPPLE_BANDS[-1])[:, None] * (np.arange(side) + 0.5) / side)
+    power = np.square(waves @ sums @ waves.T) / (waves**2 @ squares @ waves.T**2 + 1e-300)
+    starts, widths = _RIPPLE_BANDS[:-1], np.diff(_RIPPLE_BANDS)
+    return chdtrc(np.outer(widths, widths), np.add.reduceat(np.add.reduceat(power, starts), starts, axis=1))
 
 
 def _cells(curve: Curve, points: Points, count: int) -> Integers:
@@ -182,10 +200,10 @@ def _cells(curve: Curve, points: Points, count: int) -> Integers:
     return np.minimum(position.astype(int), count - 1)
 
 
-def _likeness(sums: Floats) -> float:
-    """By how many standard errors neighbouring sums of residuals agree more than noise would, whatever its spread."""
+def _chance_of_likeness(sums: Floats) -> float:
+    """The chance that neighbouring sums of noise, whatever its spread, would agree as well as these do."""
     products = sums[1:] * sums[:-1]
-    return float(products.sum() / (np.linalg.norm(products) + 1e-300))
+    return float(ndtr(-products.sum() / (np.linalg.norm(products) + 1e-300)))
 
 
 @cache
@@ -230,8 +248,8 @@ def _outcomes(fit: LinearFit) -> list[_Outcome]:
 def _notes(fit: LinearFit, plans: Sequence[Plan]) -> list[str]:
     smooths = [basis for basis in fit.bases if isinstance(basis, Smooth)]
     notes = [
-        f"{basis.title} has finer detail than the limit of {MAX_COLUMNS:,} columns in a model lets it follow, or "
-        "else neighbouring rows share their noise. To see the detail, fit a shorter stretch, or give a period."
+        f"{basis.title} has finer detail than the limit of {plan.limit} lets it follow, or else neighbouring rows "
+        "share their noise. To see the detail, fit a shorter stretch, or give a period."
         for basis, plan in zip(smooths, plans, strict=True)
         if plan.is_short
     ]

@@ -58,10 +58,6 @@ class Additive(Model[LinearFit]):
         _summands(other)
         return Interaction(self, other)
 
-    def __rmul__(self, other: Any) -> "Interaction":
-        _summands(other)
-        return Interaction(other, self)
-
     def _fit(self, sample: Sample) -> LinearFit:
         # As in R, main effects come before interactions, and a block named twice counts once.
         blocks = sorted({frozenset(block): block for block in self.blocks()}.values(), key=len)
