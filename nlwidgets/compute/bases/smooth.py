@@ -12,7 +12,6 @@ from .basis import Basis, Textbook
 from .bsplines import cyclic_pieces, natural_pieces
 from .local_columns import LocalColumns, dense
 from .penalty import BandedForm, RidgeForm, Smoothness
-from .piecewise import Pieces
 from .symbols import Level
 
 
@@ -41,10 +40,7 @@ class Curve(Smooth):
     smoothness: Smoothness
 
     def __post_init__(self) -> None:
-        self.title, self.predictors, self.pieces = f"s({self.x})", (self.x,), self._pieces()
-
-    def _pieces(self) -> Pieces:
-        return natural_pieces(self.edges)
+        self.title, self.predictors, self.pieces = f"s({self.x})", (self.x,), natural_pieces(self.edges)
 
     def position(self, points: Points) -> Floats:
         """Where each point lies among the edges."""
@@ -106,8 +102,9 @@ class Curve(Smooth):
 class Cycle(Curve):
     """A cubic spline that repeats: its last edge is its first, one period later."""
 
-    def _pieces(self) -> Pieces:
-        return cyclic_pieces(self.edges)
+    def __post_init__(self) -> None:
+        self.title = f"s({self.x}, period={self.edges[-1] - self.edges[0]:.6g})"
+        self.predictors, self.pieces = (self.x,), cyclic_pieces(self.edges)
 
     def position(self, points: Points) -> Floats:
         return self.edges[0] + (points[self.x] - self.edges[0]) % (self.edges[-1] - self.edges[0])

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import lapack
 
 from ...base.arrays import Floats, Integers
@@ -65,6 +66,7 @@ class _BandedProfile(Profile):
         self.weakest, self.strongest = np.log((diagonal / band.penalty_diagonal).min()), np.log(values.sum() / 500)
         self._target = np.zeros(band.size)
         self._target[band.of_c] = self.moments / self._unit
+        self._columns, self._y = columns, y
         self._df: dict[float, float] = {}
 
     def _matrix(self, log_lam: float) -> Floats:
@@ -98,6 +100,9 @@ class _BandedProfile(Profile):
 
     def model_df(self, log_lam: Floats) -> Floats:
         return np.array([self._trace(each) for each in log_lam.tolist()])
+
+    def row_keys(self) -> NDArray[np.complex128]:
+        return self._y + 1j * self._columns.combined(np.arange(self.size, dtype=float))
 
     def own_df(self, log_lam: Floats) -> Floats:
         return self.model_df(log_lam) - 1

@@ -1,15 +1,17 @@
 """Choose the weight λ of one roughness penalty, from what the fit would be at any weight."""
 
 from abc import ABC, abstractmethod
+from copy import copy
 from enum import Enum, auto
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.polynomial import chebyshev
+from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.special import chdtri
 
-from ...base.arrays import Floats, Integers
+from ...base.arrays import Flags, Floats, Integers
 from ..bases.penalty import Smoothness
 
 LEAST_RESIDUAL_DF = 1
@@ -29,6 +31,19 @@ class Scale(Enum):
     ONE = auto()
     ONE_OR_MORE = auto()
     """Counts often vary more than their family allows, and REML must not take the excess for a curve."""
+
+
+def guess_log_lam(strongest: float, df: float) -> float:
+    """About the log λ that gives this df: the strength of a cubic spline's k-th curve falls as (k + ½)⁻⁴."""
+    return float(strongest - 4 * np.log(max(df, 1) / 1.5))
+
+
+def _downhill(scores: Floats, start: np.intp) -> int:
+    place = int(start)
+    for step in (-1, 1):
+        while 0 <= place + step < len(scores) and scores[place + step] < scores[place]:
+            place += step
+    return place
 
 
 class Profile(ABC):
@@ -60,6 +75,10 @@ class Profile(ABC):
     def evidence(self, log_lam: Floats) -> tuple[Floats, Floats]:
         """REML's two parts: the penalised sum of squares, and log |X'WX + S| − log |S|₊ up to a constant."""
 
+    @abstractmethod
+    def row_keys(self) -> NDArray[np.complex128]:
+        """A number for each row, the same for rows that agree in the response and in the term's predictors."""
+
     def left_out_squares(self, log_lam: Floats) -> Floats:
         """The sum of squared errors in predicting each row from the others."""
         raise NotImplementedError
@@ -77,10 +96,12 @@ class Profile(ABC):
         if criterion == "loo":  # Of weights that tie, as on data with no noise, the smoothest wins.
             return np.log(self._past_rounding(self.left_out_squares(log_lam))) - 1e-12 * log_lam
         df = self.model_df(log_lam)
-        return self._log_gcv(log_lam, df) if self.scale is Scale.UNKNOWN else self.residual_squares(log_lam) + 2 * df
+        if self.scale is not Scale.UNKNOWN:
+            return self.residual_squares(log_lam) + 2 * df
+        return self._log_gcv(log_lam, self.n - df)
 
-    def _log_gcv(self, log_lam: Floats, df: Floats) -> Floats:
-        return np.log(self._past_rounding(self.residual_squares(log_lam))) - 2 * np.log(self.n - df)
+    def _log_gcv(self, log_lam: Floats, residual_df: Floats) -> Floats:
+        return np.log(self._past_rounding(self.residual_squares(log_lam))) - 2 * np.log(residual_df)
 
     def _past_rounding(self, squares: Floats) -> Floats:
         return np.maximum(squares, _ROUNDING * self.total + 1e-300)
@@ -91,6 +112,11 @@ class Profile(ABC):
             return self._where_df_is(smoothness.df, of_model=False)
         grid = self.grid()
         best, scores = self.best_on(grid, smoothness.criterion)
+        if self._follows_copies(grid[best : best + 1]):
+            # Copied rows predict each other, which rewards interpolation. GCV can be told to count each once.
+            once = copy(self)
+            once.n = self._independent_rows
+            return once.log_weight(Smoothness(criterion="gcv"))
         if best == len(grid) - 1:
             return self.strongest + _AT_LIMIT
         # The criterion is so smooth in log λ that one polynomial holds it between the neighbouring grid points.
@@ -105,7 +131,7 @@ class Profile(ABC):
         low, high = self.weakest - _NEAR_LIMIT, self.strongest + _NEAR_LIMIT
         if self.size > (most := self.n - LEAST_RESIDUAL_DF):
             low = max(low, self._where_df_is(most, of_model=True))
-        return np.r_[low, np.arange(np.floor(low + 1.25), high)]
+        return np.r_[low, high - np.arange(high - low - 0.25)[::-1]]
 
     def best_on(self, grid: Floats, criterion: str) -> tuple[int, Floats]:
         """The place on the grid of the dip to choose, and the scores."""
@@ -115,39 +141,37 @@ class Profile(ABC):
         padded = np.r_[np.inf, scores, np.inf]
         dips = np.flatnonzero((scores <= padded[:-2]) & (scores < padded[2:]))
         dips = dips[scores[dips].argsort()]
-        if len(dips) > 1 and criterion == "reml" and self.scale is not Scale.ONE:
-            return int(dips[self._best_predictor(grid[dips])]), scores
-        if len(dips) > 1 and criterion != "reml" and self.scale is Scale.UNKNOWN and self.size > self.n / 2:
-            return self._past_chance_dips(grid, scores, dips), scores
+        if len(dips) == 1 or self.scale is Scale.ONE or (criterion != "reml" and self.scale is not Scale.UNKNOWN):
+            return int(dips[0]), scores
+        if criterion == "reml":
+            # A trend with seasons has a dip for each, and REML may prefer to call the seasons noise. So its lowest
+            # dip gives way to another that plainly predicts better.
+            gcv, limits = self._gcv_with_limit(grid, 0.95)
+            return _downhill(scores, limits.argmin()) if limits.min() < gcv[dips[0]] else int(dips[0]), scores
+        # Near interpolation cross-validation rests on few residuals, and often dips by chance. Such a dip counts
+        # only if it lies downhill of the fit that is surest to predict well.
+        is_doubtful = self._is_near_interpolation(grid[dips])
+        if is_doubtful[0] and not is_doubtful.all():
+            dips = dips[~is_doubtful | (dips == _downhill(scores, self._gcv_with_limit(grid, 0.99)[1].argmin()))]
         return int(dips[0]), scores
 
-    def _best_predictor(self, dips: Floats) -> int:
-        """REML's lowest dip, which comes first, unless another plainly predicts better.
+    def _is_near_interpolation(self, log_lam: Floats) -> Flags:
+        return self.model_df(log_lam) > 2 / 3 * self._independent_rows
 
-        A trend with seasons has a dip for each, and REML may prefer to call the seasons noise.
-        """
-        df = self.model_df(dips)
-        gcv = self._log_gcv(dips, df)
-        gcv[1:] += self._margin(df[1:], 0.95)
-        return int(gcv.argmin())
+    def _follows_copies(self, log_lam: Floats) -> bool:
+        has_copies = self.scale is Scale.UNKNOWN and self._independent_rows < self.n
+        return has_copies and bool(self._is_near_interpolation(log_lam)[0])
 
-    def _past_chance_dips(self, grid: Floats, scores: Floats, dips: Integers) -> int:
-        """Near interpolation a cross-validation score rests on few residuals, and often dips by chance.
+    def _gcv_with_limit(self, log_lam: Floats, level: float) -> tuple[Floats, Floats]:
+        """The log of GCV, not counting copied rows, and its upper confidence limit."""
+        left = np.maximum(self._independent_rows - self.model_df(log_lam), 0.1)
+        gcv = self._log_gcv(log_lam, left)
+        return gcv, gcv + np.log(left / chdtri(left, level))
 
-        Such a dip is taken only if it lies downhill of the lowest upper confidence limit of the score.
-        """
-        df = self.model_df(grid)
-        is_doubtful = df > 2 / 3 * min(self.size, self.n)
-        best = int((scores + self._margin(df, 0.99)).argmin())
-        for step in (-1, 1):
-            while 0 <= best + step < len(grid) and scores[best + step] < scores[best]:
-                best += step
-        return best if is_doubtful[best] or is_doubtful[dips].all() else int(dips[~is_doubtful[dips]][0])
-
-    def _margin(self, df: Floats, level: float) -> Floats:
-        """How far a log mean square may fall short of the truth. Repeats of an x may be copies, so do not count."""
-        left = np.maximum((self.size if self.n / 2 < self.size < self.n else self.n) - df, 0.1)
-        return np.log(left / chdtri(left, level))
+    @cached_property
+    def _independent_rows(self) -> int:
+        """The rows that do not copy another's x and y, as in a bootstrap; all of them, if x has few values."""
+        return len(np.unique(self.row_keys())) if self.size > self.n / 4 else self.n
 
     def _where_df_is(self, df: float, of_model: bool) -> float:
         """The log λ with this df, or the nearest limit."""
@@ -157,8 +181,7 @@ class Profile(ABC):
             return float((self.model_df if of_model else self.own_df)(np.array([log_lam]))[0] - df)
 
         low, high = self.weakest - _AT_LIMIT, self.strongest + _AT_LIMIT
-        # A cubic spline's k-th curve has about (k + ½)⁻⁴ of the strength.
-        here = float(np.clip(self.strongest - 4 * np.log(max(df, 1) / 1.5), low, high))
+        here = min(max(guess_log_lam(self.strongest, df), low), high)
         step = 1 if excess(here) > 0 else -1
         while (there := min(max(here + step, low), high)) != here:
             if excess(here) * excess(there) <= 0:

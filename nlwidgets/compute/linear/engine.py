@@ -38,6 +38,8 @@ class Solution:
     smooth_lams: tuple[tuple[float, ...], ...]
     """Each smooth's λ in each of its directions."""
     smooth_roughness: tuple[float, ...]
+    penalty: float
+    """The sum of each λ times its roughness."""
     weight_unit: float
     """What λ is measured in. As in R it is the mean weight, where the weights have no unit of their own."""
     family: Family
@@ -124,7 +126,7 @@ class _Loop:
         family, y, offset = sample.family, sample.y, sample.offset
         eta, score = family.link.of(family.start(y)), family.scorer(y, sample.weights)
         _, slopes, information = score(eta)
-        working, progress = eta + slopes / information, _Progress(float(information.min()), family, bool(self.smooths))
+        working, progress = eta + slopes / information, _Progress(float(information.min()))
         # The first step heeds the prior weights alone, so the rank that it finds is the design's own.
         information = sample.row_weights * (information.sum() / sample.row_weights.sum())
         lams, estimates, deviance, tried = held, None, np.inf, []
@@ -154,12 +156,17 @@ class _Loop:
             if progress.has_settled or progress.is_diverging:
                 break
             if family.figures():
-                family = family.refitted(y, family.link.inverse(eta), sample.row_weights)
+                spent = step.n_parameters if self.smooths else 0
+                family = family.refitted(y, family.link.inverse(eta), sample.row_weights, spent)
                 score = family.scorer(y, sample.weights)
                 deviance, slopes, information = score(eta)
+            if not family.is_canonical and not is_choosing:  # Steps by the expected information may never settle.
+                information *= np.maximum(family.curvature(y, family.link.inverse(eta).clip(1e-130)), 1e-6)
             np.maximum(information, _EPS * progress.unit, out=information)
             working = eta + slopes / information
         assert estimates is not None
+        if not family.is_canonical and not is_choosing:  # As in R, standard errors come from the expected information.
+            step = solver.solve(eta, np.maximum(score(eta)[2], _EPS * progress.unit), lams, 0)
         solution = self._solution(step, estimates, eta, deviance, family)
         if progress.has_settled and deviance > 1e-5 * progress.unit:
             return solution
@@ -168,7 +175,7 @@ class _Loop:
         return replace(solution, separated=separated, converged=progress.has_settled or separated)
 
     def _solution(self, step: Step, estimates: Floats, eta: Floats, deviance: float, family: Family) -> Solution:
-        solver = self.solver
+        solver, roughness = self.solver, self.solver.roughness(estimates)
         owned = [solver.owners == index for index in range(len(self.smooths))]
         return Solution(
             solver.coefficients(estimates),
@@ -177,7 +184,8 @@ class _Loop:
             float(deviance),
             step,
             tuple(tuple((step.lams[own] / self.weight_unit).tolist()) for own in owned),
-            tuple(float(solver.roughness(estimates)[own].sum()) for own in owned),
+            tuple(float(roughness[own].sum()) for own in owned),
+            float(step.lams @ roughness),
             self.weight_unit,
             family,
         )
@@ -210,7 +218,7 @@ class _Loop:
                 misfit = -2 * fit.family.log_likelihood(sample.y, mean, sample.row_weights, fit.deviance)
             if any(own.criterion != "reml" for own in self.solver.smoothness):
                 return misfit + 2 * fit.n_parameters
-            return misfit + fit.step.lams @ self.solver.roughness(fit.step.estimates) / scale + fit.step.complexity
+            return misfit + fit.penalty / scale + fit.step.complexity
 
         best = min(fits, key=score)
         if all(own.df is None for own in self.solver.smoothness):
@@ -228,10 +236,8 @@ def _mean(values: Floats, weights: Floats | None) -> float:
 class _Progress:
     """When to stop. Gains in deviance are measured in `unit`, the least that a row has to say."""
 
-    def __init__(self, unit: float, family: Family, is_penalised: bool) -> None:
+    def __init__(self, unit: float) -> None:
         self.unit = unit
-        # A canonical link doubles its digits at each step, so its last step understates its accuracy.
-        self._tolerance = 1e-7 if family.is_canonical or is_penalised else 1e-9
         self._idle_steps = 0
         self.has_settled = self.is_diverging = False
 
@@ -242,4 +248,4 @@ class _Progress:
         # Under separation the likelihood stops rising while the linear predictor marches on.
         self.is_diverging = is_marching and self._idle_steps >= 3
         is_only_rounding = not is_marching and self._idle_steps >= 30
-        self.has_settled = (move < self._tolerance and np.isfinite(gain)) or is_only_rounding
+        self.has_settled = (move < 1e-7 and np.isfinite(gain)) or is_only_rounding

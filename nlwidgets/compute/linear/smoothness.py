@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import block_diag, lapack, solve_triangular
 
 from ...base.arrays import Floats, Integers
 from ..bases.smooth import Smooth
-from .criteria import Profile, Scale
+from .criteria import Profile, Scale, guess_log_lam
 from .design import Design, row_blocks
 from .solver import Solver, Step, semidefinite_factor, split_by_rank
 
@@ -85,12 +86,17 @@ class RidgeSolver(Solver):
         return _RidgeStep(self, problem, lams)
 
     def _first_lams(self, problem: _Problem) -> Floats:
-        """Those given; otherwise a gentle curve, or a rough surface, which one λ at a time might never reach."""
+        """Those given, and otherwise ones that let each smooth use about half of its columns.
+
+        From a smoother start, what one term has yet to fit would pass for noise and hide another's signal.
+        """
         strengths, lams = np.square(problem.system[:, :-1]).sum(axis=0), []
         for own, prices, owner in zip(self.smoothness, self.prices, self.owners, strict=True):
             halving = strengths[prices > 0] / prices[prices > 0] + 1e-300
+            df = min(len(halving), self.design.n / len(self.sizes)) / 2
             is_surface = np.count_nonzero(self.owners == owner) > 1
-            lams.append(own.lam or (np.median(halving) if is_surface else 1e-3 * halving.sum()))
+            guess = np.median(halving) if is_surface else np.exp(guess_log_lam(np.log(halving.sum()), df))
+            lams.append(own.lam or guess)
         return np.array(lams)
 
     def coefficients(self, estimates: Floats) -> Floats:
@@ -175,6 +181,10 @@ class _RidgeProfile(Profile):
     def residual_squares(self, log_lam: Floats) -> Floats:
         misses = self._system[:, -1:] - self._effects @ self._along_directions(log_lam)[0]
         return self._problem.rest + np.square(misses).sum(axis=0)
+
+    def row_keys(self) -> NDArray[np.complex128]:
+        curve = self._solver.to_coefficients[:, self._order[self._others :]].sum(axis=1)
+        return self._problem.y + 1j * self._solver.design.times(curve)
 
     def left_out_squares(self, log_lam: Floats) -> Floats:
         solver, y = self._solver, self._problem.y

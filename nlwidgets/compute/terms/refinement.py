@@ -29,7 +29,7 @@ from ..linear.fit import LinearFit
 _MARGIN_KNOTS, _FEWEST_MARGIN_KNOTS, _SURFACE_COLUMNS = 8, 5, 625
 _RIPPLE_BANDS = np.array([1, 2, 4, 7, 10, 14, 19, 26, 36, 50])
 """Edges of the bands of frequency in which a surface's residuals are searched, in half-waves along a side."""
-_KNOTS_PER_HALF_WAVE = 1.6
+_RIPPLE_KNOTS = 2 * _RIPPLE_BANDS[1:]
 # How unlikely a pattern in the residuals must be as noise, to try more knots and to call for a note.
 _SUSPICIOUS, _BEYOND_DOUBT = 2e-4, 1e-7
 _FINEST_CELLS = 20_000
@@ -173,14 +173,14 @@ class SurfacePlan(Plan):
         margins = outcome.basis.margins
         counts = np.array([len(margin.edges) for margin in margins])
         chances = _ripple_chances(margins, self.points, outcome.fit.working[0])
-
-        def needed(chance: float) -> Floats:
-            return _KNOTS_PER_HALF_WAVE * _RIPPLE_BANDS[1:][np.argwhere(chances < chance)].max(axis=0, initial=0)
-
-        can_grow = counts < [len(choice.sites) for choice in self.choices]
-        self.is_short = bool((can_grow & (needed(_BEYOND_DOUBT) > 2 * counts)).any())
-        is_cramped = outcome.df > self.size / 2
-        return max(self.size, self._ask_for(np.maximum(needed(_SUSPICIOUS), 1.5 * counts * is_cramped)))
+        most = [len(choice.sites) for choice in self.choices]
+        needs = np.minimum(np.dstack(np.meshgrid(_RIPPLE_KNOTS, _RIPPLE_KNOTS, indexing="ij")), most)
+        self.is_short = bool((chances[(needs > 2 * counts).any(axis=2)] < _BEYOND_DOUBT).any())
+        # A ripple that is too fine leaks into other bands, so heed only the plainest.
+        chances[(needs <= counts).all(axis=2)] = 1
+        if chances.min() < _SUSPICIOUS:
+            return max(self.size, self._ask_for(needs.reshape(-1, 2)[chances.argmin()]))
+        return max(self.size, self._ask_for(1.5 * counts)) if outcome.df > self.size / 2 else self.size
 
 
 def _ripple_chances(margins: Sequence[Curve], points: Points, scores: Floats) -> Floats:

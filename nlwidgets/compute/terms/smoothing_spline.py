@@ -11,13 +11,14 @@ from ..bases.penalty import Smoothness
 from ..bases.smooth import Curve
 from ..bases.symbols import Label
 from ..columns import Column
-from .knots import value_range
+from .knots import SAME_KNOT, value_range
 from .refinement import LONE_CURVE, KnotChoice
 from .splines import natural_symbols
 from .term import Term
 
-# Values of x this close share a knot: as a share of their range, or of a period, which rounded dates only roughly hit.
-_SAME_X, _SAME_PHASE = 1e-7, 1e-4
+# Values of x this close share a knot: as a share of the middle half of their range, which no outlier sets, or of a
+# period, which rounded dates only roughly hit.
+_SAME_X, _SAME_PHASE = 2e-7, 1e-4
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,10 +57,9 @@ class SmoothingSpline(Term):
         return choice.curve(LONE_CURVE.first_count(choice))
 
     def knot_choice(self, column: Column) -> KnotChoice:
-        low, high = value_range(self.x, column.numbers())
+        low, _ = value_range(self.x, column.numbers())
         if self.period is None:
-            sites, fewest, what = _distinct(column.values, _SAME_X * (high - low)), 3, "distinct values"
-            sites[-1] = high
+            sites, fewest, what = _sites(column.values), 3, "distinct values"
         else:
             sites, fewest, what = low + self._phases(column.values - low), 4, f"places in a period of {self.period:g}"
         count = len(sites) - (self.period is not None)
@@ -81,7 +81,7 @@ class SmoothingSpline(Term):
         phases = np.unique(elapsed % self.period)
         phases = phases[phases < self.period - grain]
         # Where phases are denser than the grain, keep one to a grain; then merge those that straddle two.
-        return np.append(_distinct(phases[np.diff(phases // (3 * grain), prepend=-1) > 0], grain), self.period)
+        return np.append(_apart(phases[np.diff(phases // (3 * grain), prepend=-1) > 0], grain), self.period)
 
     def textbook_labels(self, column: Column) -> list[Label]:
         if self.period is not None:
@@ -91,6 +91,12 @@ class SmoothingSpline(Term):
         return [(symbol,) for symbol in symbols]
 
 
-def _distinct(values: Floats, gap: float) -> Floats:
-    distinct = np.unique(values)
+def _sites(x: Floats) -> Floats:
+    distinct = np.unique(x)
+    quarter = len(distinct) // 4
+    gap = max(_SAME_X * (distinct[-1 - quarter] - distinct[quarter]), SAME_KNOT * (distinct[-1] - distinct[0]))
+    return np.append(_apart(distinct, gap)[:-1], distinct[-1])
+
+
+def _apart(distinct: Floats, gap: float) -> Floats:
     return distinct[np.r_[True, np.diff(distinct) > gap]]
