@@ -130,6 +130,9 @@ class _Loop:
         # The first step heeds the prior weights alone, so the rank that it finds is the design's own.
         information = sample.row_weights * (information.sum() / sample.row_weights.sum())
         lams, estimates, deviance, tried = held, None, np.inf, []
+        # A response at the end of its range would leap towards infinity, and then seem to have settled there.
+        on_edge = np.isinf(family.link.of(y))
+        flattest = np.where(on_edge, 0.1, 1e-6)
         dfs: list[tuple[float, ...]] = []
         for iteration in range(_MAX_ITERATIONS):
             is_choosing = held is None and not self._has_chosen(dfs)
@@ -161,7 +164,7 @@ class _Loop:
                 score = family.scorer(y, sample.weights)
                 deviance, slopes, information = score(eta)
             if not family.is_canonical and not is_choosing:  # Steps by the expected information may never settle.
-                information *= np.maximum(family.curvature(y, family.link.inverse(eta).clip(1e-130)), 1e-6)
+                information *= np.maximum(family.curvature(y, family.link.inverse(eta).clip(1e-130)), flattest)
             np.maximum(information, _EPS * progress.unit, out=information)
             working = eta + slopes / information
         assert estimates is not None
@@ -170,7 +173,6 @@ class _Loop:
         solution = self._solution(step, estimates, eta, deviance, family)
         if progress.has_settled and deviance > 1e-5 * progress.unit:
             return solution
-        on_edge = np.isinf(family.link.of(y))
         separated = bool(on_edge.all() if progress.has_settled else on_edge.any())
         return replace(solution, separated=separated, converged=progress.has_settled or separated)
 
