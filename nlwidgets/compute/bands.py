@@ -70,6 +70,11 @@ class BandedFit(Fit):
         return self.pearson_chi_squared / self.residual_df if self.residual_df > FEWEST_RESIDUAL_DF else np.nan
 
     @property
+    def is_exact(self) -> bool:
+        """Whether the scale would have to be estimated from residuals that are only rounding."""
+        return self.family.has_scale and not self.deviance > 1e-22 * self.null_deviance > 0
+
+    @property
     def sigma(self) -> float:
         """The residual standard error: the root of the dispersion."""
         self._for_regression("sigma")
@@ -152,7 +157,7 @@ class BandedFit(Fit):
     @cached_property
     def prediction_notes(self) -> tuple[str, ...]:
         """Why a prediction interval may mislead."""
-        if not self.family.has_scale or not self.deviance > 1e-20 * self.null_deviance:
+        if not self.family.has_scale or self.is_exact:
             return ()
         against = {repr(name): self.sample.points[name] for name in self.model.predictors if not self.is_factor(name)}
         residuals = self._pearson / np.sqrt(1 - np.minimum(self.leverage, 0.99))
@@ -166,8 +171,8 @@ class BandedFit(Fit):
         if (name := self._own_weights(new)) is None:
             if self.sample.weights is not None:
                 warn(
-                    "The fit is weighted, and the prediction interval is for a row of weight 1. For others, fit with "
-                    "the name of a column as weights, and give the new rows that column."
+                    "The fit is weighted, and the prediction interval is for a row of weight 1. For other weights, "
+                    "the new rows must hold the column that weights= names."
                 )
             return np.ones(rows)
         weights = read_weights(find_column(new, name)).values

@@ -15,6 +15,7 @@ from ..base.limits import MAX_LEVELS, column_names
 from .columns import Column
 from .fit import Fit
 from .model import Model, freeze_subclass
+from .outcome import Outcomes, blank, means, of_classes, of_means
 from .sample import Sample
 
 Predictor: TypeAlias = Callable[[pd.DataFrame], Any]
@@ -38,13 +39,14 @@ class CustomFit(Fit):
         return self.trained.estimator  # type: ignore[attr-defined]
 
     def mean(self, points: Points) -> Floats:
-        return self.outcome(points)[:, 1 if self.classes else 0]
+        return means(self.outcome(points))
 
-    def outcome(self, points: Points) -> Floats:
+    def outcome(self, points: Points) -> Outcomes:
         known = np.ones(len(points[self.model.predictors[0]]), dtype=bool)
         for name, levels in self.levels.items():
             known &= np.isin(points[name], levels)
-        outcome = np.full((len(known), len(self.classes) + 1), np.nan)
+        outcome = blank(known.shape, len(self.classes))
+        outcome[~known] = np.nan
         if not known.any():
             return outcome
         columns = {name: self.sample.columns[name] for name in self.model.predictors}
@@ -54,7 +56,7 @@ class CustomFit(Fit):
         wanted = (int(known.sum()), len(self.classes)) if self.classes else (int(known.sum()),)
         if found.shape != wanted:
             raise InputError(f"{self.model.label} predicted an array of shape {found.shape}, and should give {wanted}.")
-        outcome[known] = np.column_stack([found, found.argmax(axis=1)] if self.classes else [found])
+        outcome[known] = of_classes(found, found.argmax(axis=1)) if self.classes else of_means(found)
         return outcome
 
 

@@ -19,6 +19,7 @@ from .difference import Difference
 from .family import Family
 from .metrics import find_metric
 from .model import Model
+from .outcome import Outcomes, is_unknown, means, of_classes, of_means, probabilities, winners
 from .sample import Sample, per_row, read_weights, require_same_order
 
 QUICK_ROWS = 20_000
@@ -62,15 +63,15 @@ class Fit(ABC):
     def mean(self, points: Points) -> Floats:
         """`predict` for complete rows that are already read, without warnings."""
 
-    def outcome(self, points: Points) -> Floats:
-        """For each point the mean, or else each class's probability and then the winner's position."""
+    def outcome(self, points: Points) -> Outcomes:
+        """All that the fit says of each point."""
         mean = self.mean(points)
         if not self.classes:
-            return mean[:, None]
+            return of_means(mean)
         second_wins = np.where(np.isnan(mean), np.nan, mean > 0.5)
         # An even chance goes to the commoner class, so that the classes' names do not decide it.
         second_wins[np.abs(mean - 0.5) < 1e-10] = np.average(self.sample.y, weights=self.sample.weights) > 0.5
-        return np.column_stack([1 - mean, mean, second_wins])
+        return of_classes(np.column_stack([1 - mean, mean]), second_wins)
 
     def predict(self, new: Table) -> Floats:
         """The mean response at each row of `new`, or the probability of the second of two classes."""
@@ -80,17 +81,17 @@ class Fit(ABC):
 
     def probabilities(self, new: Table) -> pd.DataFrame:
         """A column of probabilities for each class."""
-        return pd.DataFrame(self._class_outcome(new)[:, :-1], columns=list(self.classes), index=index_of(new))
+        return pd.DataFrame(probabilities(self._class_outcome(new)), columns=list(self.classes), index=index_of(new))
 
     def classify(self, new: Table, threshold: float | None = None) -> Floats:
         """The likeliest class of each row, or the second class where its probability exceeds `threshold`."""
         outcome = self._class_outcome(new)
-        winners, unknown = outcome[:, -1], np.isnan(outcome[:, -1])
+        called, unknown = winners(outcome), is_unknown(outcome)
         if threshold is not None:
             if len(self.classes) > 2:
                 raise InputError(f"A threshold needs two classes, not {len(self.classes)}. Leave it out.")
-            winners = outcome[:, 1] > number_between("threshold", threshold, 0, 1)
-        labels = pd.Index(self.classes).to_numpy()[np.where(unknown, 0, winners).astype(int)]
+            called = means(outcome) > number_between("threshold", threshold, 0, 1)
+        labels = pd.Index(self.classes).to_numpy()[np.where(unknown, 0, called).astype(int)]
         return np.where(unknown, np.nan, labels.astype(object)) if unknown.any() else labels
 
     @cached_property
@@ -238,7 +239,9 @@ class Fit(ABC):
         """How many standard errors an interval reaches to each side."""
         return np.nan
 
-    def observed(self, data: Table | None, y: Any = None, weights: Any = None) -> tuple[Floats, Floats, Floats | None]:
+    def observed(
+        self, data: Table | None, y: Any = None, weights: Any = None
+    ) -> tuple[Floats, Outcomes, Floats | None]:
         """The response of `data` in this fit's coding, the outcomes and the weights; by default, of the rows used."""
         if data is None:
             return self.sample.y, self.outcome(self.sample.points), self.sample.weights
@@ -254,7 +257,7 @@ class Fit(ABC):
         for argument, values in (("y", truth), ("weights", mass)):
             if len(values) != len(outcome):
                 raise InputError(f"{argument} has {len(values):,} values for {len(outcome):,} rows. Give one for each.")
-        complete = np.isfinite(truth + mass) & ~np.isnan(outcome[:, 0])
+        complete = np.isfinite(truth + mass) & ~is_unknown(outcome)
         if not (usable := complete & (mass > 0)).any():
             raise InputError("No row has both a response and a prediction. Give data with complete rows.")
         if not complete.all():
@@ -373,7 +376,7 @@ class Fit(ABC):
         name = self.sample.weights_name
         return name if name is not None and _holds(new, name) else None
 
-    def _class_outcome(self, new: Table) -> Floats:
+    def _class_outcome(self, new: Table) -> Outcomes:
         if not self.classes:
             raise InputError(
                 f"{self.sample.response!r} was fitted as a number, so there are no classes. Use predict(), or "

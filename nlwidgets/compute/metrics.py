@@ -1,4 +1,4 @@
-"""Scores for predictions. An outcome is laid out as in `Fit.outcome`."""
+"""Scores for predictions."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from ..base.arrays import Floats
 from ..base.errors import InputError
 from ..base.limits import number_between, one_of
 from .family import Family
+from .outcome import Outcomes, is_unknown, means, probabilities, winners
 from .sample import Sample
 
 
@@ -32,8 +33,8 @@ class Cost:
             object.__setattr__(self, "threshold", self.false_positive / (self.false_positive + self.false_negative))
         number_between("threshold", self.threshold, 0, 1)
 
-    def losses(self, y: Floats, outcome: Floats) -> Floats:
-        positive = outcome[..., 1] > self.threshold
+    def losses(self, y: Floats, outcome: Outcomes) -> Floats:
+        positive = means(outcome) > self.threshold
         return np.where(y == 1, ~positive * self.false_negative, positive * self.false_positive).astype(float)
 
 
@@ -51,12 +52,12 @@ class Metric:
     is_pooled: bool = False
     """Whether cross-validation scores all its predictions at once, since a small fold's own score would mislead."""
 
-    def finish(self, means: Floats) -> Floats:
-        return np.sqrt(means) if self.is_root else means
+    def finish(self, mean_losses: Floats) -> Floats:
+        return np.sqrt(mean_losses) if self.is_root else mean_losses
 
-    def score(self, y: Floats, outcome: Floats, weights: Floats | None = None) -> float:
+    def score(self, y: Floats, outcome: Outcomes, weights: Floats | None = None) -> float:
         """The score of one set of predictions; NaN if it is undefined or a prediction is missing."""
-        if np.isnan(outcome[:, 0]).any():
+        if is_unknown(outcome).any():
             return np.nan
         if self.whole:
             return float(self.whole(y, outcome, weights))
@@ -74,35 +75,36 @@ def roc_counts(y: Floats, probability: Floats, weights: Floats | None = None) ->
     return -thresholds, np.bincount(place, (1 - y) * mass).cumsum(), np.bincount(place, y * mass).cumsum()
 
 
-def area_under_roc(y: Floats, outcome: Floats, weights: Floats | None = None) -> float:
+def area_under_roc(y: Floats, outcome: Outcomes, weights: Floats | None = None) -> float:
     if not len(y) or np.ptp(y) == 0:
         return np.nan
-    _, negatives, positives = roc_counts(y, outcome[:, 1], weights)
+    _, negatives, positives = roc_counts(y, means(outcome), weights)
     return float(np.trapezoid(np.r_[0, positives], np.r_[0, negatives]) / (negatives[-1] * positives[-1]))
 
 
-def _squared(y: Floats, outcome: Floats) -> Floats:
-    return np.square(y - outcome[..., 0])
+def _squared(y: Floats, outcome: Outcomes) -> Floats:
+    return np.square(y - means(outcome))
 
 
-def _r_squared(y: Floats, outcome: Floats, weights: Floats | None) -> float:
+def _r_squared(y: Floats, outcome: Outcomes, weights: Floats | None) -> float:
     if not len(y) or not np.ptp(y):
         return np.nan
     total = np.average(np.square(y - np.average(y, weights=weights)), weights=weights)
     return float(1 - np.average(_squared(y, outcome), weights=weights) / total)
 
 
-def _is_right(y: Floats, outcome: Floats) -> Floats:
-    return (outcome[..., -1] == y).astype(float)
+def _is_right(y: Floats, outcome: Outcomes) -> Floats:
+    return (winners(outcome) == y).astype(float)
 
 
-def _log_loss(y: Floats, outcome: Floats) -> Floats:
-    return -np.log(np.maximum(outcome[..., np.arange(len(y)), y.astype(int)], np.finfo(float).eps))
+def _log_loss(y: Floats, outcome: Outcomes) -> Floats:
+    return -np.log(np.maximum(probabilities(outcome)[..., np.arange(len(y)), y.astype(int)], np.finfo(float).eps))
 
 
-def _brier(y: Floats, outcome: Floats) -> Floats:
-    squares = np.square(outcome[..., :-1] - (y[:, None] == np.arange(outcome.shape[-1] - 1))).sum(axis=-1)
-    return squares / 2 if outcome.shape[-1] == 3 else squares
+def _brier(y: Floats, outcome: Outcomes) -> Floats:
+    shares = probabilities(outcome)
+    squares = np.square(shares - (y[:, None] == np.arange(classes := shares.shape[-1]))).sum(axis=-1)
+    return squares / 2 if classes == 2 else squares
 
 
 def _recall(of_class: int) -> Callable[[Floats, Floats], Floats]:
@@ -114,7 +116,7 @@ METRICS = {
     for metric in (
         Metric("rmse", 0, _squared, is_root=True),
         Metric("mse", 0, _squared),
-        Metric("mae", 0, lambda y, outcome: np.abs(y - outcome[..., 0])),
+        Metric("mae", 0, lambda y, outcome: np.abs(y - means(outcome))),
         Metric("r_squared", 0, whole=_r_squared, higher_is_better=True, is_pooled=True),
         Metric("error_rate", None, lambda y, outcome: 1 - _is_right(y, outcome)),
         Metric("accuracy", None, _is_right, higher_is_better=True),
@@ -130,10 +132,10 @@ METRICS = {
 def _deviance(family: Family, classes: int) -> Metric:
     """The mean of the rows' shares of the deviance."""
 
-    def losses(y: Floats, outcome: Floats) -> Floats:
+    def losses(y: Floats, outcome: Outcomes) -> Floats:
         if not (allowed := family.allows(y)).all():
             raise InputError(f"The {family.name} deviance needs {family.needs}, and got {y[~allowed][0]:.6g}.")
-        mean = outcome[..., 0]
+        mean = means(outcome)
         return family.deviances(y, np.maximum(mean, 1e-130) if family.link.name else mean)
 
     return Metric("deviance", classes, (lambda y, outcome: 2 * _log_loss(y, outcome)) if classes else losses)

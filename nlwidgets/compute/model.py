@@ -11,6 +11,7 @@ from ..base.arrays import Flags, Floats, Integers, Points, Table
 from ..base.errors import InputError
 from ..base.notes import counted, warn
 from .columns import ClockTime, date_text
+from .outcome import blank
 from .sample import Sample, read_sample
 
 
@@ -155,7 +156,7 @@ class Model(ABC, Generic[FitType]):
 
         `folds` numbers each row's fold, for each repeat. `tick` hears how many folds were just done.
         """
-        result = np.empty((len(models), *folds.shape, len(sample.classes) + 1))
+        result = blank((len(models), *folds.shape), len(sample.classes))
         for repeat, labels in enumerate(folds):
             for fold in range(labels.max() + 1):
                 held = labels == fold

@@ -29,7 +29,12 @@ def test_a_fit_agrees_with_r(kind, case):
 
 
 # mgcv's bases and choice of smoothness are its own, and loess takes another trace for its residual df.
-LOOSER = {"excess held-out deviance": 0.05, "df and statistic of a smooth's test": 0.15, "standard errors": 0.01}
+LOOSER = {
+    "excess held-out deviance": 0.05,
+    "df and statistic of a smooth's test": 0.15,
+    "standard errors": 0.01,
+    "levels beside their own smooths": 0.05,
+}
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,16 @@ def test_the_summary_leads_with_the_terms():
     assert lines.index("Each term as a whole") < lines.index("s(x):g=a") < lines.index("intercept")
 
 
+def test_rounding_error_is_not_tested():
+    line = nl.SmoothingSpline("x").fit({"x": range(20)}, range(20))
+    assert nl.anova(line)[["p_value", "nonlinear_p_value"]].isna().all(axis=None)
+
+
+def test_only_the_coefficients_that_diverge_lose_their_errors(wage):
+    fit = (nl.Linear("year") + nl.Factor("education")).fit(wage, wage["wage"] > 250)
+    assert fit.coefficients["std_error"].dropna().index.tolist() == ["year"]
+
+
 def test_mars_gets_no_p_value():
     fit = nl.MARS(["x", "z"]).fit(DATA, "level")
     assert nl.anova(fit)[["p_value", "nonlinear_p_value"]].isna().all(axis=None)

@@ -14,6 +14,7 @@ from sklearn.neighbors import NearestNeighbors
 import nlwidgets as nl
 from nlwidgets.base.notes import gathering_notes, warn
 from nlwidgets.sklearn import Classifier, Regressor
+from tests.support.family_sweep import verdict
 from tests.support.r_families import DATA, NEW
 
 pytestmark = pytest.mark.filterwarnings("ignore::nlwidgets.FitWarning")
@@ -125,6 +126,10 @@ def test_a_group_of_zeros_has_no_finite_estimate(family, size):
     assert any(note.startswith("Separation") for note in fit.notes)
     assert fit.predict(["a", "c"]) == pytest.approx([y[DATA["g"] == "a"].mean(), 0], rel=1e-6, abs=1e-7 * size)
     assert fit.coefficients["std_error"].isna().tolist() == [False, False, True]
+
+
+def test_random_problems_solve_their_equations_or_say_why_not():
+    assert {verdict(seed) for seed in range(100)} <= {"solved", "separated", "refused"}
 
 
 def test_exact_counts_are_no_separation():

@@ -93,6 +93,9 @@ for (i in seq_along(responses)) {
          theta = if (family == "negative_binomial") fit$family$getTheta(TRUE))
 }
 
+fit <- gam(count ~ g + s(x, by = g, bs = "cr", k = 15) + offset(o), poisson, d, method = "REML")
+record("groups", coefficients = unname(summary(fit)$p.table[, 1:2]), statistic = summary(fit)$pTerms.table[1, 2])
+
 for (degree in 0:2) {
   fit <- loess(level ~ x, d, weights = w, span = 0.4, degree = degree, surface = "direct", statistics = "exact")
   at <- predict(fit, new, se = TRUE)

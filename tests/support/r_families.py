@@ -83,6 +83,18 @@ def gam(case):
     }
 
 
+def groups(case):
+    fit = (nl.SmoothingSpline("x") * nl.Factor("g")).fit(DATA, "count", "poisson", offset="o")
+    estimate, error = np.transpose(case["coefficients"])
+    return {
+        "levels beside their own smooths": max(
+            np.abs((fit.coefficients["estimate"] - estimate) / error).max(),
+            relative(fit.coefficients["std_error"], error),
+            relative(nl.anova(fit).loc["g", "statistic"], case["statistic"]),
+        )
+    }
+
+
 def loess(case):
     fit = nl.LocalRegression("x", 0.4, case["degree"]).fit(DATA, "level", weights="w")
     band = fit.interval(NEW)
@@ -98,7 +110,7 @@ def bspline(case):
     return {"matrix": relative(eval(case["model"]).table(DATA, basis="bspline")[: len(case["matrix"])], case["matrix"])}
 
 
-KINDS = {kind.__name__: kind for kind in (glm, nested, rms, gam, loess, bspline)}
+KINDS = {kind.__name__: kind for kind in (glm, nested, rms, gam, groups, loess, bspline)}
 
 if __name__ == "__main__":
     print("| Method | Cases | What | Worst |\n|---|--:|---|--:|")

@@ -12,6 +12,7 @@ from ...base.errors import InputError
 from ...base.limits import number_between
 from ..fit import Fit
 from ..metrics import area_under_roc, roc_counts
+from ..outcome import means, winners
 
 _GRID = 200
 
@@ -32,7 +33,7 @@ def confusion_matrix(
     """Counts of rows by true class (rows) and predicted class (columns), on `data` or else the rows used."""
     _require_classes(fit, "A confusion matrix" if threshold is None else "A threshold", two=threshold is not None)
     truth, outcome, weights = fit.observed(data, y)
-    called = outcome[:, -1] if threshold is None else outcome[:, 1] > number_between("threshold", threshold, 0, 1)
+    called = winners(outcome) if threshold is None else means(outcome) > number_between("threshold", threshold, 0, 1)
     size = len(fit.classes)
     counts = np.bincount((truth * size + called).astype(int), weights, minlength=size**2).reshape(size, size)
     return pd.DataFrame(counts, pd.Index(fit.classes, name="true"), pd.Index(fit.classes, name="predicted"))
@@ -55,7 +56,7 @@ def roc(fit: Fit, data: Table | None = None, y: Any = None) -> Roc:
     truth, outcome, weights = fit.observed(data, y)
     if np.ptp(truth) == 0:
         raise InputError(f"Every row is of class {fit.classes[int(truth[0])]!r}. An ROC curve needs rows of both.")
-    thresholds, negatives, positives = roc_counts(truth, outcome[:, 1], weights)
+    thresholds, negatives, positives = roc_counts(truth, means(outcome), weights)
     table = {
         "threshold": np.r_[np.inf, thresholds],
         "false_positive_rate": np.r_[0, negatives / negatives[-1]],

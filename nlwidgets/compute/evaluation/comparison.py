@@ -140,10 +140,12 @@ def compare(*fits: Any) -> pd.DataFrame:
         summary["AIC"] = fit.aic
         terms |= cells
         measures |= summary
-        columns.append((cells, {name: f"{value:.6g}" for name, value in summary.items() if not np.isnan(value)}))
+        shown = {name: f"{value:.6g}" for name, value in summary.items() if not np.isnan(value)}
+        columns.append((cells, shown | {"family": fit.family.name}))
+    names = [*measures, "family"] if len({fit.family.name for fit in chain}) > 1 else list(measures)
     rows = [[cells.get(name, "") for cells, _ in columns] for name in terms]
-    rows += [[summary.get(name, "") for _, summary in columns] for name in measures]
-    return pd.DataFrame(rows, index=[*terms, *measures], columns=[fit.model.label for fit in chain])
+    rows += [[summary.get(name, "") for _, summary in columns] for name in names]
+    return pd.DataFrame(rows, index=[*terms, *names], columns=[fit.model.label for fit in chain])
 
 
 def vif(fit: LinearFit) -> pd.Series:

@@ -39,7 +39,7 @@ def _fold_wholes(
         rows = labels[repeat] == fold
         own = None if weights is None else weights[rows]
         # Whether a score is defined depends on y alone, so predictions of zero show it.
-        if np.isnan(metric.score(y[rows], np.zeros((rows.sum(), 3)))):
+        if np.isnan(metric.score(y[rows], np.zeros_like(outcomes[0, 0, rows]))):
             return None
         scores[:, repeat, fold] = [metric.score(y[rows], outcome[rows], own) for outcome in outcomes[:, repeat]]
     return scores

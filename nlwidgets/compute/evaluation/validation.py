@@ -16,6 +16,7 @@ from ...base.notes import counted, warn
 from ...base.progress import progress_bar
 from ..metrics import find_metric
 from ..model import Model
+from ..outcome import blank, is_unknown, means
 from ..sample import Sample, read_sample
 from .fold_scores import score_folds
 from .folds import assign_folds
@@ -136,7 +137,7 @@ def validate_sample(
     groups: dict[Hashable, list[int]] = {}
     for index, model in enumerate(models):
         groups.setdefault(model.sharing_key(), []).append(index)
-    held_out = np.empty((len(models), *labels.shape, len(sample.classes) + 1))
+    held_out = blank((len(models), *labels.shape), len(sample.classes))
     trained, sizes, notes = np.empty_like(held_out[:, 0]), np.empty(len(models)), list(sample.notes)
     with progress_bar(len(groups) * len(labels) * int(labels.max() + 1), progress) as tick:
         for members in groups.values():
@@ -146,10 +147,10 @@ def validate_sample(
             notes += own_notes
     if sample.family.figures():
         # Deviances compare only under one theta. As Mallows does with σ, take that of the closest fit.
-        closest = min(trained, key=lambda outcome: scorer.score(sample.y, outcome, sample.weights))[:, 0]
+        closest = means(min(trained, key=lambda outcome: scorer.score(sample.y, outcome, sample.weights)))
         scorer = find_metric(metric, sample, sample.family.refitted(sample.y, closest, sample.row_weights))
     training = np.array([scorer.score(sample.y, outcome, sample.weights) for outcome in trained])
-    usable, failed, gap_notes = _gaps(models, np.isnan(held_out[..., 0]))
+    usable, failed, gap_notes = _gaps(models, is_unknown(held_out))
     if not usable.all():
         held_out = held_out[:, :, usable]
     weights = None if sample.weights is None else sample.weights[usable]

@@ -187,8 +187,9 @@ class LinearFit(BandedFit):
         if self.solution.separated:  # The curvature at a point on the way to infinity measures nothing.
             y, family = self.sample.y, self.family
             one_row = family.scorer(y, self.sample.weights)(family.link.of(family.start(y)))[2].min() ** -0.5
-            doubt = np.linalg.norm(matrix @ self.solution.root, axis=1)
-            spread[doubt > 500 * one_row * np.linalg.norm(matrix, axis=1)] = np.nan
+            directions, sizes, _ = np.linalg.svd(self.solution.root, full_matrices=False)
+            doubts = np.square(matrix @ directions * sizes)
+            spread[doubts[:, sizes > 500 * one_row].sum(axis=1) > doubts.sum(axis=1) / 2] = np.nan
         return spread
 
     def coefficient_table(self, matrix: Floats, names: list[str]) -> pd.DataFrame:
@@ -346,7 +347,7 @@ class LinearFit(BandedFit):
 
     def _summary_lines(self) -> list[str]:
         lines = [""]
-        if self.tests_terms and len(tests := term_table(self)):
+        if self.tests_terms and not self.is_exact and len(tests := term_table(self)):
             lines += [format_tests(tests), ""]
         lines += [format_table(self.coefficients), ""]
         lines += [f"{title}: {df:.2f} effective df" for title, df in self.smooths["df"].items()]

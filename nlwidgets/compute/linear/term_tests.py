@@ -10,9 +10,11 @@ from scipy.special import chdtrc, fdtrc
 
 from ...base.arrays import Floats
 from ..bases.basis import Basis, Indicators, Product
+from ..bases.smooth import WithinGroup
 from ..sample import Sample
 from .design import places
 from .engine import Solution
+from .textbook import TextbookForm
 
 _COLUMNS = ["df", "statistic", "p_value", "nonlinear_df", "nonlinear_statistic", "nonlinear_p_value"]
 _NODES, _MASSES = np.polynomial.legendre.leggauss(40)
@@ -31,6 +33,10 @@ class Tested(Protocol):
     def covariance_root(self) -> Floats: ...
     @property
     def information(self) -> Floats: ...
+    @property
+    def is_exact(self) -> bool: ...
+    @property
+    def textbook(self) -> TextbookForm: ...
     @property
     def residual_df(self) -> float: ...
 
@@ -56,6 +62,8 @@ def term_table(fit: Tested) -> pd.DataFrame:
         elif basis.width and (title := ":".join(basis.predictors)) not in rows:
             rows[title] = _parametric_row(fit, basis.predictors)
     table = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="term"), _COLUMNS, dtype=float)
+    if fit.is_exact:  # The tests would compare one rounding error with another.
+        table[[name for name in table if not name.endswith("df")]] = np.nan
     table.attrs["test"] = "F" if uses_f(fit) else "χ²"
     return table
 
@@ -80,7 +88,9 @@ def _parametric_row(fit: Tested, names: tuple[str, ...]) -> tuple[float, ...]:
     def test(kept: list[Floats | None]) -> Test:
         if any(own is None for own in kept):
             return Test()
-        chi_squared, df = wald(fit, block_diag(1.0, *kept))
+        allowed = block_diag(1.0, *kept)
+        # Where each group has its own curve, the groups are compared in those curves' means.
+        chi_squared, df = wald(fit, allowed - fit.textbook.centring @ allowed if fit.solution.smooth_df else allowed)
         if not df:
             return Test()
         return Test(df, chi_squared / df if uses_f(fit) else chi_squared, float(_tail(fit, chi_squared, df)))
@@ -122,7 +132,7 @@ def _smooth_row(fit: Tested, index: int) -> tuple[float, ...]:
     influence = fit.solution.root @ (fit.solution.root.T @ information)
     df = float(np.trace(2 * influence[place, place] - influence[place] @ influence[:, place]))
     whole = _wood(fit, place, apart_from, df)
-    curve = getattr(basis, "smooth", basis)
+    curve = basis.smooth if isinstance(basis, WithinGroup) else basis
     if (line := _straight(curve, curve.predictors, fit.sample)) is None:
         return *whole, *Test()
     return *whole, *_wood(fit, place, np.hstack([apart_from, identity[:, place] @ line]), df - 1)

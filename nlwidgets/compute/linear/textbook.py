@@ -10,7 +10,8 @@ import pandas as pd
 
 from ...base.arrays import Floats, Points
 from ...base.notation import HTML, LATEX, TEXT, Equation, Notation
-from ..bases.basis import Basis
+from ..bases.basis import Basis, Indicators
+from ..bases.smooth import WithinGroup
 from ..bases.symbols import Label, NaturalCubic, Power, evaluate_labels, write_label
 from ..sample import Sample
 from .design import design_matrix, places
@@ -24,7 +25,7 @@ _FLOAT_DIGITS = 16
 class TextbookForm:
     """The textbook's columns, and the linear map from a solution's coefficients to theirs.
 
-    Smooths have no textbook columns: each is centred, and its mean joins the intercept, as in mgcv.
+    Smooths have no textbook columns: as in mgcv each is centred, and its mean joins the intercept or its group.
     """
 
     bases: Sequence[Basis]
@@ -37,12 +38,27 @@ class TextbookForm:
         rows: dict[Label, Floats] = {(): np.eye(1, size)[0]}
         for basis, place in zip(self.bases, places(self.bases), strict=True):
             if basis.penalty() is None:
-                labels, matrix = basis.textbook()
-            else:
-                labels, matrix = [()], column_means(basis, self.sample)[None]
-            for label, row in zip(labels, matrix, strict=True):
-                rows.setdefault(label, np.zeros(size))[place] += row
-        return rows
+                for label, row in zip(*basis.textbook(), strict=True):
+                    rows.setdefault(label, np.zeros(size))[place] += row
+        if not self.solution.smooth_df:
+            return rows
+        return {label: row + row @ self.centring for label, row in rows.items()}
+
+    @cached_property
+    def centring(self) -> Floats:
+        """Times the coefficients, what centring the smooths adds to those of the intercept and the factors."""
+        placed = list(zip(self.bases, places(self.bases), strict=True))
+        shifts = np.zeros((len(self.solution.coefficients),) * 2)
+        for basis, place in placed:
+            if isinstance(basis, WithinGroup):
+                groups, own = next((b, p) for b, p in placed if isinstance(b, Indicators) and basis.level in b.levels)
+                is_level = np.array([level == basis.level for level in groups.levels], dtype=float)
+                means = column_means(basis.smooth, self.sample)
+                # The intercept is the first level, and the others are measured from it.
+                shifts[0, place], shifts[own, place] = is_level[0] * means, np.outer(is_level[1:] - is_level[0], means)
+            elif basis.penalty():
+                shifts[0, place] = column_means(basis, self.sample)
+        return shifts
 
     @property
     def labels(self) -> list[Label]:

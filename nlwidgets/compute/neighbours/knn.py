@@ -13,6 +13,7 @@ from ...base.limits import MAX_NEIGHBOURS, column_names, number_between, one_of,
 from ...base.notes import counted
 from ..fit import Fit
 from ..model import Model, Trained
+from ..outcome import Outcomes, means, winners
 from ..sample import Sample
 from ..terms.knots import value_range
 from .places import Places
@@ -36,7 +37,7 @@ class KNNFit(Fit):
     def coordinates(self, points: Points) -> Floats:
         return np.column_stack([points[name] for name in self.model.x]) / self.scales
 
-    def outcomes_by_k(self, points: Points, ks: Sequence[int]) -> Floats:
+    def outcomes_by_k(self, points: Points, ks: Sequence[int]) -> Outcomes:
         """`outcome` for several K from one search: Ks × points × outcome."""
         _check_k(max(ks), self.n)
         queries = self.coordinates(points)
@@ -51,18 +52,19 @@ class KNNFit(Fit):
             surroundings, self.places.magnitudes(queries), np.array(ks), len(self.classes), depth, len(self.places)
         )
 
-    def outcome(self, points: Points) -> Floats:
+    def outcome(self, points: Points) -> Outcomes:
         return self.outcomes_by_k(points, [self.model.k])[0]
 
     def mean(self, points: Points) -> Floats:
-        return self.outcome(points)[:, 1 if self.classes else 0]
+        return means(self.outcome(points))
 
     def predict_by_k(self, new: Table, ks: int | Iterable[int]) -> pd.DataFrame:
         """The prediction, or the class, for each K in `ks`, from one search: a column for each K."""
         ks = [whole_number("ks", k, 1, MAX_NEIGHBOURS) for k in (ks if isinstance(ks, Iterable) else [ks])]
         if not ks:
             raise InputError("ks is empty. Give the values of K, such as range(1, 31).")
-        found = self._at(self.read(new), lambda points: self.outcomes_by_k(points, ks)[:, :, -1].T)
+        wanted = winners if self.classes else means
+        found = self._at(self.read(new), lambda points: wanted(self.outcomes_by_k(points, ks)).T)
         if not self.classes:
             return pd.DataFrame(found, columns=ks)
         codes = np.nan_to_num(found.T, nan=-1).astype(np.int8)

@@ -6,6 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Integers
+from ..outcome import Outcomes, of_means, probabilities, winners
 from ..sample import Sample
 from .places import rounding_tolerance
 
@@ -36,7 +37,7 @@ def count_votes(
     surroundings: Surroundings, magnitudes: Floats, ks: Integers, classes: int, depth: int, places: int
 ) -> Floats:
     """Each query's outcome for each K: Ks × queries × outcome. The search deepens until no tie is cut."""
-    result = np.empty((classes + 1, len(ks), len(magnitudes)))
+    result = _blank(len(ks), len(magnitudes), classes)
     pending = np.arange(len(magnitudes))
     while len(pending):
         depth = min(depth, places)
@@ -46,10 +47,10 @@ def count_votes(
             rows = pending[start : start + step]
             where = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else rows
             distance, totals = surroundings(rows, depth)
-            result[:, :, where], is_open = _tally(distance, totals, magnitudes[where], ks, classes, depth == places)
+            result[:, where], is_open = _tally(distance, totals, magnitudes[where], ks, classes, depth == places)
             unfinished.append(rows[is_open])
         pending, depth = np.concatenate(unfinished), 2 * depth
-    return result.transpose(1, 2, 0)
+    return result
 
 
 def starts_of_ties(distance: Floats, magnitudes: Floats) -> Flags:
@@ -74,21 +75,25 @@ def _tally(
     found = weighed.reshape(len(weighed), -1).take(last * queries + np.arange(queries), axis=1)
     mass = np.where(found[0] > 0, found[0], 1)
     if not classes:
-        return found[1:] / mass, is_open
-    outcome = np.empty((classes + 1, len(ks), queries))
+        return of_means(found[1] / mass), is_open
+    outcome = _blank(len(ks), queries, classes)
     votes = _by_class(found)
-    np.divide(votes, mass, out=outcome[:-1])
+    np.divide(votes, mass, out=np.moveaxis(probabilities(outcome), -1, 0))
     leading = _is_ahead(votes)
-    winners = sum(leading[position] * np.int16(position) for position in range(1, classes))
-    outcome[-1] = winners
+    winners(outcome)[:] = sum(leading[position] * np.int16(position) for position in range(1, classes))
     tied_k, tied_query = np.nonzero(leading.sum(axis=0, dtype=np.int8) > 1)
     if len(tied_query):
         ends = np.vstack([farther, np.full(queries, is_whole)])
         left = _break_ties(leading[:, tied_k, tied_query], tied_query, weighed, ends)
-        outcome[-1, tied_k, tied_query] = left.argmax(axis=0)
+        winners(outcome)[tied_k, tied_query] = left.argmax(axis=0)
         if not is_whole and depth < _TIE_BREAK_DEPTH:
             is_open[tied_query[left.sum(axis=0) > 1]] = True
     return outcome, is_open
+
+
+def _blank(ks: int, queries: int, classes: int) -> Outcomes:
+    """Each class's values lie together in memory, as the tally writes them."""
+    return np.moveaxis(np.empty((classes + 1, ks, queries)), 0, -1)
 
 
 def _is_ahead(votes: Floats) -> Flags:

@@ -17,6 +17,7 @@ from ..bases.symbols import Label, Level, Power, Symbol
 from ..columns import Column
 from ..linear.design import Design
 from ..model import Trained
+from ..outcome import of_means
 from ..sample import Sample
 from .knots import value_range
 from .term import Term
@@ -81,7 +82,7 @@ def _nested_predictions(models: Sequence[Polynomial], train: Sample, points: Poi
     if (inverse := triangle.full_rank_inverse()) is None:
         return None
     coefficients = np.cumsum(inverse * triangle.target, axis=1).T[[model.degree for model in models]]
-    return (centre + coefficients @ pieces.local(points[top.x], 0))[:, :, None]
+    return of_means(centre + coefficients @ pieces.local(points[top.x], 0))
 
 
 @dataclass(frozen=True, repr=False)
