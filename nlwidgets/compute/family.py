@@ -58,6 +58,7 @@ class Family(ABC):
     """Whether the variance has a factor to estimate, which calls for t and F in place of z and χ²."""
     is_canonical: ClassVar[bool] = True
     is_least_squares: ClassVar[bool] = False
+    takes_classes: ClassVar[bool] = False
     own_parameters: ClassVar[int] = 0
     """How many parameters of its own AIC counts."""
 
@@ -149,6 +150,7 @@ class Binomial(Family):
     """The second of two classes, or a proportion whose weight is its number of trials."""
 
     name, link, needs = "binomial", LOGIT, "two classes, or proportions from 0 to 1 with the trials as weights"
+    takes_classes = True
 
     def allows(self, y: Floats) -> Flags:
         return (y >= 0) & (y <= 1)

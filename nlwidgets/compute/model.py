@@ -125,9 +125,6 @@ class Model(ABC, Generic[FitType]):
 
     # Cross-validation asks for the outcomes of many models at once, so that relatives can share their work.
 
-    def kin(self) -> Hashable:
-        return self.sharing_key()
-
     def sharing_key(self) -> Hashable:
         """A key shared by the models that `outcomes` can serve together."""
         return id(self)

@@ -225,7 +225,7 @@ def _read_response(response: Column, name: str | None, is_weighted: bool) -> tup
     family = FAMILIES[name] if name else GAUSSIAN if response.labels is None else BINOMIAL
     y = response.values
     is_proportion = is_weighted and response.labels is None and bool(((y > 0) & (y < 1)).any())
-    if family is BINOMIAL and not is_proportion:
+    if family.takes_classes and not is_proportion:
         return family, *_classes(response, name)
     if not (allowed := family.allows(response.numbers())).all():
         raise InputError(

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import null_space
 from scipy.special import chdtrc, fdtrc
 
 from ...base.arrays import Floats
@@ -56,7 +57,7 @@ def anova(*fits: Any) -> pd.DataFrame:
 
 
 def _nested_table(chain: list[LinearFit]) -> pd.DataFrame:
-    inside = [_as_special_case(smaller, larger) for smaller, larger in pairwise(chain)]
+    added = [_restrictions(smaller, larger) for smaller, larger in pairwise(chain)]
     largest = chain[-1]
     residual_df, deviance = np.array([(fit.residual_df, fit.deviance) for fit in chain], dtype=float).T
     df, drop = np.r_[np.nan, -np.diff(residual_df)], np.r_[np.nan, -np.diff(deviance)]
@@ -64,7 +65,7 @@ def _nested_table(chain: list[LinearFit]) -> pd.DataFrame:
     if largest.sample.errors == "robust":
         if any(fit.solution.smooth_df for fit in chain):
             raise InputError("With errors='robust', fits with a smoothing spline are tested one by one: anova(fit).")
-        chi_squared = np.r_[np.nan, [wald(fit, allowed)[0] for fit, allowed in zip(chain[1:], inside, strict=True)]]
+        chi_squared = np.r_[np.nan, [wald(fit, beyond)[0] for fit, beyond in zip(chain[1:], added, strict=True)]]
     elif largest.family.figures():  # Each fit has its own theta, so their deviances do not compare.
         chi_squared = drop = np.r_[np.nan, 2 * np.diff([fit.log_likelihood for fit in chain])]
     else:
@@ -78,8 +79,8 @@ def _nested_table(chain: list[LinearFit]) -> pd.DataFrame:
     return pd.DataFrame({"model": [fit.model.label for fit in chain], **columns, "p_value": p_value})
 
 
-def _as_special_case(smaller: LinearFit, larger: LinearFit) -> Floats:
-    """The smaller fit's columns as combinations of the larger's, if it is nested there."""
+def _restrictions(smaller: LinearFit, larger: LinearFit) -> Floats:
+    """The combinations of the larger fit's coefficients that the smaller sets to 0, if it is nested there."""
     first, second = smaller.sample, larger.sample
     shared = [name for name in first.columns if name in second.columns]
     pairs = [(first.y, second.y), *((first.points[name], second.points[name]) for name in shared)]
@@ -111,7 +112,7 @@ def _as_special_case(smaller: LinearFit, larger: LinearFit) -> Floats:
             f"{smaller.model.label} is not a special case of {larger.model.label}. Give nested fits, the smallest "
             "first, or compare these with cross_validate()."
         )
-    return combinations
+    return null_space(combinations.T, rcond=1e-7).T
 
 
 def compare(*fits: Any) -> pd.DataFrame:

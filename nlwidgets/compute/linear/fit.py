@@ -142,7 +142,7 @@ class LinearFit(BandedFit):
             return np.nan
         if self.sample.errors == "model":
             return (self.null_deviance - self.deviance) / (self.n_parameters - 1) / self.dispersion
-        statistic, df = wald(self, np.eye(len(self.solution.coefficients), 1))
+        statistic, df = wald(self, np.eye(len(self.solution.coefficients))[1:])
         return statistic / df
 
     @property

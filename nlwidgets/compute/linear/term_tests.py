@@ -68,9 +68,11 @@ def term_table(fit: Tested) -> pd.DataFrame:
     return table
 
 
-def wald(fit: Tested, allowed: Floats) -> tuple[float, int]:
-    """Wald's χ² and its df, for the hypothesis that the coefficients are a combination of these columns."""
-    contrasts = null_space(np.hstack([allowed, fit.solution.undetermined]).T, rcond=1e-7).T
+def wald(fit: Tested, contrasts: Floats) -> tuple[float, int]:
+    """Wald's χ² and its df, for the hypothesis that these rows times the coefficients are 0, where determined."""
+    if fit.solution.undetermined.size:
+        mixtures, overlaps, _ = np.linalg.svd(contrasts @ fit.solution.undetermined)
+        contrasts = mixtures[:, np.count_nonzero(overlaps > 1e-7) :].T @ contrasts
     spread = contrasts @ fit.covariance_root
     if not len(contrasts) or not np.isfinite(spread).all() or not spread.any():
         return np.nan, len(contrasts)
@@ -84,24 +86,23 @@ def _tail(fit: Tested, chi_squared: Floats | float, df: float) -> Floats:
 
 def _parametric_row(fit: Tested, names: tuple[str, ...]) -> tuple[float, ...]:
     """As in rms, a term is tested together with the interactions that contain it."""
+    placed = zip(fit.bases, places(fit.bases), strict=True)
+    tested = [(basis, place) for basis, place in placed if set(names) <= set(basis.predictors) and basis.width]
+    tested = [(basis, place) for basis, place in tested if not basis.penalty()]
 
-    def test(kept: list[Floats | None]) -> Test:
-        if any(own is None for own in kept):
-            return Test()
-        allowed = block_diag(1.0, *kept)
-        # Where each group has its own curve, the groups are compared in those curves' means.
-        chi_squared, df = wald(fit, allowed - fit.textbook.centring @ allowed if fit.solution.smooth_df else allowed)
+    def test(blocks: list[Floats]) -> Test:
+        contrasts = np.zeros((sum(map(len, blocks)), len(fit.solution.coefficients)))
+        contrasts[:, np.r_[tuple(place for _, place in tested)]] = block_diag(*blocks)
+        if fit.solution.smooth_df:  # Where each group has its own curve, groups are compared in those curves' means.
+            contrasts += contrasts @ fit.textbook.centring
+        chi_squared, df = wald(fit, contrasts)
         if not df:
             return Test()
         return Test(df, chi_squared / df if uses_f(fit) else chi_squared, float(_tail(fit, chi_squared, df)))
 
-    absent: list[Floats | None] = []
-    straight: list[Floats | None] = []
-    for basis in fit.bases:
-        is_tested = set(names) <= set(basis.predictors) and not basis.penalty()
-        absent.append(np.empty((basis.width, 0)) if is_tested else np.eye(basis.width))
-        straight.append(_straight(basis, names if is_tested else (), fit.sample))
-    return *test(absent), *test(straight)
+    lines = [line for basis, _ in tested if (line := _straight(basis, names, fit.sample)) is not None]
+    curved = test([null_space(line.T).T for line in lines]) if len(lines) == len(tested) else Test()
+    return *test([np.eye(basis.width) for basis, _ in tested]), *curved
 
 
 def _straight(basis: Basis, names: Collection[str], sample: Sample) -> Floats | None:
