@@ -14,7 +14,7 @@ from ..base.errors import InputError
 from ..base.limits import MAX_LEVELS, column_names
 from .columns import Column
 from .fit import Fit
-from .model import Model, freeze_subclass
+from .model import Model, UserDefined
 from .outcome import Outcomes, blank, means, of_classes, of_means
 from .sample import Sample
 
@@ -97,7 +97,7 @@ class _Trainable(Model[CustomFit]):
 
 
 @dataclass(frozen=True, repr=False)
-class CustomModel(_Trainable):
+class CustomModel(UserDefined, _Trainable):
     """Subclass this, with your settings as annotated attributes, and write `train`.
 
     >>> class Middle(nl.CustomModel):
@@ -109,14 +109,6 @@ class CustomModel(_Trainable):
     """
 
     predictors: tuple[str, ...] = ()
-
-    def __init_subclass__(cls) -> None:
-        super().__init_subclass__()
-        freeze_subclass(cls)
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._set(**{name: tuple(value) for name, value in vars(self).items() if isinstance(value, list)})
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -171,11 +171,18 @@ class Model(ABC, Generic[FitType]):
             raise InputError(f"A fold trains on {train.n:,} rows, and that fails. {error}") from None
 
 
-def freeze_subclass(cls: type) -> None:
-    """Make a user's subclass, with its settings as annotated attributes, a frozen description too."""
-    dataclass(frozen=True, repr=False)(cls)
-    # A user's own @dataclass line would refuse to replace these, and the inherited ones do the same.
-    del cls.__setattr__, cls.__delattr__
+class UserDefined:
+    """Makes a user's subclass of a model, with its settings as annotated attributes, a frozen description too."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        dataclass(frozen=True, repr=False)(cls)
+        # A user's own @dataclass line would refuse to replace these, and the inherited ones do the same.
+        del cls.__setattr__, cls.__delattr__
+
+    def __post_init__(self) -> None:
+        super().__post_init__()  # type: ignore[misc]
+        vars(self).update({name: tuple(value) for name, value in vars(self).items() if isinstance(value, list)})
 
 
 def _literal(value: Any) -> str:

@@ -15,13 +15,13 @@ from ...base.notation import Notation
 from ..bases.basis import Basis, Textbook
 from ..bases.symbols import Label, Symbol
 from ..columns import Column
-from ..model import freeze_subclass
+from ..model import UserDefined
 from .knots import value_range
 from .term import Term
 
 
 @dataclass(frozen=True, repr=False)
-class CustomBasis(Term):
+class CustomBasis(UserDefined, Term):
     """Subclass this, with your settings as annotated attributes, and write `columns`.
 
     >>> class Waves(nl.CustomBasis):
@@ -32,14 +32,6 @@ class CustomBasis(Term):
     >>> Waves("month", period=6).table([0, 1.5]).round(6).to_numpy().tolist()
     [[0.0, 1.0], [1.0, 0.0]]
     """
-
-    def __init_subclass__(cls) -> None:
-        super().__init_subclass__()
-        freeze_subclass(cls)
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._set(**{name: tuple(value) for name, value in vars(self).items() if isinstance(value, list)})
 
     @abstractmethod
     def columns(self, x: Floats, training: Floats) -> Mapping[str, Any]:
