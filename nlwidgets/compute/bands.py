@@ -13,7 +13,6 @@ from ..base.arrays import Floats, Points, Table
 from ..base.errors import InputError
 from ..base.limits import number_between, one_of
 from ..base.notes import warn
-from .columns import find_column
 from .diagnostics import spread_notes
 from .fit import Fit, index_of
 from .sample import read_weights
@@ -175,7 +174,7 @@ class BandedFit(Fit):
                     "the new rows must hold the column that weights= names."
                 )
             return np.ones(rows)
-        weights = read_weights(find_column(new, name)).values
+        weights = read_weights(new[name]).values
         if len(weights) not in (1, rows):
             raise InputError(f"{name!r} has {len(weights):,} values for {rows:,} rows. Give one for each.")
         return np.broadcast_to(np.where(weights > 0, weights, np.nan), rows)

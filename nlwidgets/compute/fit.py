@@ -14,7 +14,7 @@ from ..base.errors import InputError
 from ..base.limits import number_between
 from ..base.notation import Notation, Text
 from ..base.notes import counted, listed, warn
-from .columns import Column, as_index
+from .columns import Column, as_index, find_column
 from .difference import Difference
 from .family import Family
 from .metrics import find_metric
@@ -362,7 +362,9 @@ class Fit(ABC):
     ) -> pd.DataFrame:
         """An estimate with its band at each value of `at`: by default each level of `x`, or across its range."""
         column = self.sample.columns[self.predictor(x)]
-        if at is None and self.is_factor(x):
+        if isinstance(at, pd.DataFrame | Mapping):
+            at = find_column(at, x)
+        elif at is None and self.is_factor(x):
             at = [column.label(value) for value in column.levels()]
         elif at is None:
             at = np.linspace(column.values.min(), column.values.max(), 200)

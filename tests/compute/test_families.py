@@ -248,6 +248,13 @@ def test_an_offset_is_shown_needed_and_cancels_in_a_difference():
             fit.predict(new)
 
 
+def test_an_offset_that_is_also_a_predictor_counts_in_slopes_and_differences():
+    shifted, plain = (nl.Linear("o").fit(DATA, "count", "poisson", offset=offset) for offset in ("o", None))
+    same(shifted.contrast("o", 0, NEW), plain.contrast("o", 0, NEW["o"]))
+    for order in (0, 1):
+        same(shifted.derivative("o", [1], order), plain.derivative("o", [1], order))
+
+
 def test_fits_with_other_options_are_not_nested():
     line = nl.Linear("x").fit(DATA, "count", "poisson")
     for name, value in {"family": "quasipoisson", "weights": "w", "offset": "o", "errors": "robust"}.items():

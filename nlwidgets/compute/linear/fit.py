@@ -231,7 +231,8 @@ class LinearFit(BandedFit):
     def basis_table(self, new: Table) -> pd.DataFrame:
         """The textbook's columns at the rows of `new`, with the knots that this fit learned."""
         labels = self.textbook.labels[1:]
-        return pd.DataFrame(evaluate_labels(labels, self.read(new)), columns=list(map(write_label, labels)))
+        points = self.sample.read_points(new, self.model.predictors)
+        return pd.DataFrame(evaluate_labels(labels, points), columns=list(map(write_label, labels)))
 
     def pieces(self, x: str | None = None, others: Mapping[str, Any] | None = None) -> pd.DataFrame:
         """The polynomial on each interval of `x`: its ends, then the coefficient of each power."""
@@ -253,7 +254,10 @@ class LinearFit(BandedFit):
         """
         order = whole_number("order", order, 0, MAX_DEGREE)
         points = self.along(self.numeric(x), at, others)
-        return self._at(points, lambda p: self.solution.determined(design_matrix(self.bases, p, x, order)))
+        found = self._at(points, lambda p: self.solution.determined(design_matrix(self.bases, p, x, order)))
+        if order == 1 and x == self.sample.offset_name:
+            return found + 1
+        return found if order else self._with_offset(found, points)
 
     def partial_effect(
         self, x: str, at: Any = None, level: float = 0.95, others: Mapping[str, Any] | None = None
