@@ -106,8 +106,15 @@ def test_a_copy_outlasts_the_tab_on_the_students_own_computer_until_another_diso
         two.page.get_by_role("checkbox", name="This computer is mine").check()
         two.page.close()
     with binder("tuesday") as run:
+        two = run(browser.new_page(), "two")
+        press(card(two, "third"), "Mine: restore")
+        expect(two.page.get_by_role("checkbox", name="This computer is mine")).to_be_checked()
+        two.page.close()
+    with binder("another") as run:
         one = run(browser.new_page(), "one")
         answer(one, "first", "7")
+        stored = one.page.evaluate("Object.values(localStorage).filter(value => value.includes('events')).join()")
+        assert ("third" in stored, "first" in stored) == (True, False)
         assert attempts(download(card(one, "first"), "Download them")[1]) == ["9"]
         press(card(one, "first"), "Not mine")
         expect(one.page.locator(".nl-offer")).to_have_count(0)

@@ -37,7 +37,7 @@ class Card {
     model.on("change:regions", () => this.#showRegions());
     model.on("change:parts", () => this.#showParts());
     model.on("change:fields", () => this.#showFields());
-    signal.addEventListener("abort", () => Object.values(this.#parts).forEach((part) => part.remove()));
+    signal.addEventListener("abort", () => Object.values(this.#parts).forEach((part) => part?.remove()));
     this.#showRegions();
     this.#showParts();
     this.#showFields();
@@ -102,7 +102,7 @@ class Card {
       const reference = this.model.get("parts")[name];
       if (reference === this.#parts[name]?.reference) continue;
       this.#parts[name]?.remove();
-      this.#parts[name] = { reference, remove: reference ? embed(this.model.widget_manager, reference, slot) : () => {} };
+      this.#parts[name] = reference && { reference, remove: embed(this.model.widget_manager, reference, slot) };
     }
   }
 }

@@ -12,6 +12,7 @@ function watchEntries(card) {
   const inputs = card.findAll(".nl-entry");
   const key = card.file && draftKey(card.file, model.get("outcome").id);
   const isOption = (input) => ["radio", "checkbox"].includes(input.type);
+  const isChosen = (input) => input.checked;
   const entries = () => model.get("entries");
   const isUnsaved = () => !same(entries(), model.get("outcome").saved);
   let ownsDraft = false;
@@ -36,15 +37,20 @@ function watchEntries(card) {
   function keepDraft() {
     const { id, over } = model.get("outcome");
     const draft = recall(key);
-    if (isUnsaved()) keep(key, { id, over, entries: entries(), time: Date.now() });
-    else if (ownsDraft) forget(key);
-    else return draft?.over === over && (same(draft.entries, entries()) ? forget(key) : enter(draft.entries));
+    if (!isUnsaved() && !ownsDraft) {
+      // One left by an earlier card, unless it was typed over another answer or form.
+      if (draft?.over === over && !same(draft.entries, entries())) enter(draft.entries);
+      else if (draft?.over === over) forget(key);
+      return;
+    }
+    if (isUnsaved()) keep(key, { id, over, place: card.file.place, entries: entries(), time: Date.now() });
+    else forget(key);
     ownsDraft = isUnsaved();
     announce("drafts");
   }
 
   function show() {
-    const { checked, marks, isLocked, isDone, hasSaved } = model.get("outcome");
+    const { checked, marks, isLocked, isDone, hasSaved, savesItself } = model.get("outcome");
     inputs.forEach((input, place) => {
       const entry = entries()[place];
       if (isOption(input)) input.checked = entry;
@@ -55,8 +61,9 @@ function watchEntries(card) {
       input.title = MARKS[mark] ?? "";
       input.setAttribute("aria-invalid", mark === "wrong" || mark === "unreadable");
     });
-    card.find(".nl-feedback").hidden = checked !== null && !same(entries(), checked) && model.get("outcome").savesItself;
-    card.find(".nl-feedback").classList.toggle("nl-stale", !same(entries(), checked));
+    const isStale = checked !== null && !same(entries(), checked);
+    card.find(".nl-feedback").hidden = isStale && savesItself; // Even faded, "recorded" would mislead.
+    card.find(".nl-feedback").classList.toggle("nl-stale", isStale);
     card.find(".nl-unsaved").hidden = !isUnsaved() || !key;
     card.find(".nl-back").hidden = !hasSaved;
     card.el.classList.toggle("nl-done", isDone && !isUnsaved());
@@ -66,7 +73,7 @@ function watchEntries(card) {
   const group = String(Math.random());
   inputs.forEach((input, place) => {
     if (isOption(input)) input.name = group;
-    input.oninput = () => enter(isOption(input) ? inputs.map((option) => option.checked) : entries().with(place, input.value));
+    input.oninput = () => enter(isOption(input) ? inputs.map(isChosen) : entries().with(place, input.value));
     input.onkeydown = (event) => {
       const endsLine = input.tagName === "TEXTAREA" && !event.ctrlKey && !event.metaKey;
       // Shift+Enter is a habit from running cells, and must not commit a prediction.
@@ -84,6 +91,6 @@ function watchEntries(card) {
   page.news.addEventListener("download", saveIfOnlyRecorded, { signal });
   page.news.addEventListener("copies", show, { signal });
   model.on("change:entries change:outcome", show);
-  if (key && recall(key)?.over !== model.get("outcome").over) forget(key); // It was typed over another answer or form.
+  if (key && recall(key)?.over !== model.get("outcome").over) forget(key);
   show();
 }

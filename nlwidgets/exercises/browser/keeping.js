@@ -3,7 +3,7 @@
 
 // Each card loads this module afresh, so what they share hangs on the page.
 const page = (globalThis.nlwidgetsAnswers ??= openPage());
-const [COPY, DRAFT, OWN_COMPUTER] = ["nlwidgets copy ", "nlwidgets draft ", "nlwidgets own computer"];
+const [COPY, DRAFT, OWN_COMPUTER] = ["nlwidgets copy ", "nlwidgets draft ", "nlwidgets own computer "];
 
 function openPage() {
   const otherTabs = new BroadcastChannel("nlwidgets answers");
@@ -16,23 +16,23 @@ function announce(what) {
   page.news.dispatchEvent(new Event(what));
 }
 
-function isOwnComputer() {
-  return localStorage.getItem(OWN_COMPUTER) !== null;
+// Said of one file, and passed on only with its answers, so that it never covers the next student's.
+function isOwnComputer(file) {
+  return localStorage.getItem(OWN_COMPUTER + file.place) !== null;
 }
 
-function setOwnComputer(isOwn) {
-  const everything = [...kept(COPY), ...kept(DRAFT)];
-  everything.forEach(([key]) => forget(key));
-  if (isOwn) localStorage.setItem(OWN_COMPUTER, "yes");
-  else localStorage.removeItem(OWN_COMPUTER);
-  everything.forEach(([key, value]) => keep(key, value));
-  announce("copies");
+function setOwnComputer(file, isOwn) {
+  const own = [...kept(COPY + file.place), ...draftsOf(file)];
+  own.forEach(([key]) => forget(key));
+  if (isOwn) localStorage.setItem(OWN_COMPUTER + file.place, "yes");
+  else localStorage.removeItem(OWN_COMPUTER + file.place);
+  own.forEach(([key, value]) => keep(key, value));
 }
 
 function keep(key, value) {
   try {
     sessionStorage.setItem(key, JSON.stringify(value));
-    if (isOwnComputer()) localStorage.setItem(key, JSON.stringify(value));
+    if (isOwnComputer(value)) localStorage.setItem(key, JSON.stringify(value));
     page.overflow.delete(key);
   } catch (error) {
     if (error.name !== "QuotaExceededError") throw error;
@@ -85,19 +85,25 @@ function keepCopy(copy) {
   if (earlier && !holdsAll(copy, earlier)) keep(`${COPY}${copy.place} until ${earlier.time}`, earlier);
   keep(COPY + copy.place, copy);
   for (const [key, stray] of strayCopies(copy).filter(([, stray]) => holdsAll(copy, stray))) {
-    // Answers in common show that the drafts are this student's too.
-    for (const [, draft] of stray.events.length ? draftsOf(stray) : []) {
-      if (!recall(draftKey(copy, draft.id))) keep(draftKey(copy, draft.id), draft);
-    }
-    forgetCopy(key, copy);
+    if (stray.events.length) inherit(copy, stray);
+    forgetCopy(key, stray, copy);
   }
   announce("copies");
 }
 
-function forgetCopy(key, here) {
-  const copy = recall(key);
-  if (copy.place !== here.place) draftsOf(copy).forEach(([draft]) => forget(draft));
+// Answers in common show that two files are one student's.
+function inherit(file, earlier) {
+  for (const [, draft] of draftsOf(earlier)) {
+    if (!recall(draftKey(file, draft.id))) keep(draftKey(file, draft.id), { ...draft, place: file.place });
+  }
+  if (isOwnComputer(earlier)) setOwnComputer(file, true);
+}
+
+function forgetCopy(key, copy, here) {
   forget(key);
+  if (copy.place === here.place) return;
+  draftsOf(copy).forEach(([draft]) => forget(draft));
+  forget(OWN_COMPUTER + copy.place);
 }
 
 function draftKey(file, id = "") {

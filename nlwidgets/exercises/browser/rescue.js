@@ -1,6 +1,8 @@
 // Getting answers out of the browser and back in: the download, and the offer of a copy that this server lacks.
 
 const LONGEST_WAIT_MS = 3000;
+const NO_COPY = "The kernel has not replied, and this tab has no copy of your answers yet.";
+const NO_NAME = "The file has no name in it. To hand it in, give yours in the progress panel and download it again.";
 
 function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
@@ -18,7 +20,8 @@ function when(copy) {
 
 function leftOut(file) {
   const ids = draftsOf(file).map(([, draft]) => draft.id);
-  const note = `What you last entered in ${ids.sort().join(", ")} has not been checked or saved, so it is not in the file.`;
+  const which = ids.sort().join(", ");
+  const note = `What you last entered in ${which} has not been checked or saved, so it is not in the file.`;
   return ids.length ? [element("p", "nl-note", note)] : [];
 }
 
@@ -28,20 +31,21 @@ async function download(card) {
   const isFresh = card.isLive && (await Promise.race([card.ask("refresh"), giveUp]));
   const copy = copyOf(card.file);
   const report = card.find(".nl-downloaded");
-  if (!copy) return report.replaceChildren(element("p", "nl-error", "The kernel has not replied, and this tab has no copy."));
+  if (!copy) return report.replaceChildren(element("p", "nl-error", NO_COPY));
   saveToDisk(copy);
   const source = isFresh ? "" : ` The kernel did not reply, so this is the tab’s copy of ${when(copy)}.`;
   report.replaceChildren(element("p", "nl-good", `Downloaded ${copy.fileName}: ${copy.description}.${source}`));
-  if (!copy.hasName) report.append(element("p", "nl-note", "The file has no name in it. Give yours in the progress panel before you hand it in."));
+  if (!copy.hasName) report.append(element("p", "nl-note", NO_NAME));
 }
 
 function offer(card, key, copy) {
   function remove() {
     if (!confirm(`Remove this browser’s copy (${copy.description})? It may be the only one.`)) return;
-    forgetCopy(key, card.file);
-    setOwnComputer(false); // Somebody else has used it.
+    forgetCopy(key, copy, card.file);
+    announce("copies");
   }
-  const question = `This browser kept answers that are not on this server: ${copy.description}, from ${when(copy)}. Are they yours?`;
+  const what = `${copy.description}, from ${when(copy)}`;
+  const question = `This browser kept answers that are not on this server: ${what}. Are they yours?`;
   const choices = element(
     "div",
     "nl-buttons",
@@ -62,7 +66,7 @@ function watchCopies(card) {
     const keys = strays.map(([key]) => key).join();
     if (keys !== offered) card.find(".nl-offers").replaceChildren(...strays.map((stray) => offer(card, ...stray)));
     offered = keys;
-    card.find(".nl-own-computer").checked = isOwnComputer();
+    card.find(".nl-own-computer").checked = isOwnComputer(file);
     card.find(".nl-no-room").hidden = !page.overflow.size;
   }
 
@@ -85,7 +89,10 @@ function watchCopies(card) {
   }
 
   card.find(".nl-download").onclick = (event) => event.detail > 1 || download(card);
-  card.find(".nl-own-computer").onchange = (event) => setOwnComputer(event.target.checked);
+  card.find(".nl-own-computer").onchange = (event) => {
+    setOwnComputer(file, event.target.checked);
+    announce("copies");
+  };
   page.news.addEventListener("copies", copiesChanged, { signal });
   page.news.addEventListener("drafts", showDrafts, { signal });
   copiesChanged();
