@@ -103,7 +103,7 @@ class Card(Shown, Owner, Light, AnyWidget):  # type: ignore[misc]  # Shown gives
     def send_copy(self) -> None:
         """Give the browser the file as it stands, so that the answers outlive this server."""
         if self.store.path:
-            self.send({"copy": browser_copy(self.store.path, self.store.read())})
+            self.send({"copy": browser_copy(self.store.path, self.store.read)})
 
     def on_refresh(self) -> None:
         self.store.catch_up()

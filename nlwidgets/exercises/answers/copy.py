@@ -5,6 +5,7 @@ import os
 import platform
 import re
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +21,14 @@ def file_labels(path: Path, answers: Answers) -> dict[str, str]:
     return {"server": server, "place": place, "reader": f"{place} {os.getpid()}", "stamp": stamp}
 
 
-def browser_copy(path: Path, answers: Answers) -> dict[str, Any]:
+def browser_copy(path: Path, read: Callable[[], Answers]) -> dict[str, Any]:
+    """Its time is taken before reading, so that it never passes for newer than another kernel's later change."""
+    milliseconds, answers = time.time() * 1000, read()
     answered = counted(len({e["question"] for e in answers.events if e["type"] == "attempt"}), "question")
     return file_labels(path, answers) | {
         "text": answers.to_bytes().decode(),
         "events": [event["id"] for event in answers.events],
-        "time": time.time() * 1000,
+        "time": milliseconds,
         "fileName": "-".join(["nlwidgets-answers", *re.findall(r"\w+", answers.name.lower())]) + ".json",
         "hasName": bool(answers.name),
         "description": f"{answered} answered by {answers.name or 'a student with no name given'}",
