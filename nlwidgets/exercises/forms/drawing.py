@@ -37,7 +37,7 @@ class DrawingForm(Form):
         coefficients: Mapping[str, str],
     ) -> None:
         self.variable, self.places, self.heights = variable, np.array(places), np.zeros(len(places))
-        self.start = float(np.clip(0, *extent))
+        self.start = float(np.clip(0, extent[0], extent[1]))
         self.table = markdown_table(["Column", *coefficients], [["Coefficient", *coefficients.values()]])
         degree, width = len(places) - len(knots) - 1, places[-1] - places[0]
         self.grid = np.union1d(np.linspace(places[0], places[-1], 2 if degree == 1 else 80), places)
