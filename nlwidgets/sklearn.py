@@ -1,4 +1,4 @@
-"""Use any model as a scikit-learn estimator, in a `Pipeline` or `GridSearchCV`. Needs scikit-learn.
+"""Use any model as a scikit-learn estimator, in a `Pipeline` or `GridSearchCV`.
 
 >>> from nlwidgets.sklearn import Regressor
 >>> auto = nl.datasets.auto()
@@ -12,17 +12,13 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils.validation import check_is_fitted
 
 from .base.arrays import Floats
 from .base.errors import InputError
 from .compute.model import Model
 from .compute.terms.term import Sum
-
-try:
-    from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-    from sklearn.utils.validation import check_is_fitted
-except ModuleNotFoundError as error:
-    raise ModuleNotFoundError("nlwidgets.sklearn needs scikit-learn: pip install scikit-learn") from error
 
 
 class _Adapter(BaseEstimator):
