@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.special import chdtri
 
-from ...base.arrays import Flags, Floats, Integers
+from ...base.arrays import Flags, Floats
 from ..bases.penalty import Smoothness
 
 LEAST_RESIDUAL_DF = 1

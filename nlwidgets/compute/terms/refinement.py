@@ -22,7 +22,7 @@ from ..bases.smooth import Curve, Cycle, Smooth, Surface, WithinGroup
 from ..bases.symbols import Level
 from ..linear.banded import BandedSolver
 from ..linear.criteria import LEAST_RESIDUAL_DF
-from ..linear.design import places
+from ..linear.design import design_matrix, places
 from ..linear.engine import scale_of
 from ..linear.fit import LinearFit
 
@@ -33,6 +33,7 @@ _RIPPLE_KNOTS = 2 * _RIPPLE_BANDS[1:]
 # How unlikely a pattern in the residuals must be as noise, to try more knots and to call for a note.
 _SUSPICIOUS, _BEYOND_DOUBT = 2e-4, 1e-7
 _FINEST_CELLS = 20_000
+_USELESS_ERROR = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +73,9 @@ class Allowance:
     def first_count(self, choice: KnotChoice) -> int:
         # A df that is given is matched more closely than one that is estimated anyway.
         given = 0 if choice.smoothness.is_chosen else 3 * max(choice.smoothness.df or 0, 5)
-        count = max(self.fewest, int(self.per_df * given))
+        # The df that data choose grows slowly with their number, and starting large enough saves a second fit.
+        growth = max(len(choice.sites) / 3_000, 1) ** 0.2 if choice.smoothness.is_chosen else 1
+        count = int(max(self.fewest * growth, self.per_df * given))
         return len(choice.sites) if len(choice.sites) <= max(self.exact_up_to, 2 * count) else count
 
 
@@ -245,6 +248,13 @@ def _outcomes(fit: LinearFit) -> list[_Outcome]:
     ]
 
 
+def _widest_error(fit: LinearFit) -> float:
+    """The larger standard error, on the link, of the lowest and the highest fitted value."""
+    ends = [fit.solution.linear_predictor.argmin(), fit.solution.linear_predictor.argmax()]
+    rows = design_matrix(fit.bases, {name: values[ends] for name, values in fit.sample.points.items()})
+    return float(np.linalg.norm(rows @ fit.solution.root, axis=1).max() * np.sqrt(fit.dispersion))
+
+
 def _notes(fit: LinearFit, plans: Sequence[Plan]) -> list[str]:
     smooths = [basis for basis in fit.bases if isinstance(basis, Smooth)]
     notes = [
@@ -253,6 +263,14 @@ def _notes(fit: LinearFit, plans: Sequence[Plan]) -> list[str]:
         for basis, plan in zip(smooths, plans, strict=True)
         if plan.is_short
     ]
+    for basis, df in zip(smooths, fit.solution.smooth_df, strict=True):
+        if (given := basis.smoothness.df) is not None and abs(df - given) > 0.02 * given:
+            notes.append(f"{basis.title} has {df:.3g} df: beside the other terms, {given:g} could not be met.")
+    if fit.is_adaptive and fit.family.link.name and _widest_error(fit) > _USELESS_ERROR:
+        notes.append(
+            "In part of the data the response stays at the end of its range, such as one class or a count of 0, and "
+            "the smooth runs off towards it. The band there is too wide to use. Give a small df."
+        )
     if fit.is_adaptive and fit.family.has_scale and fit.residual_df < LEAST_RESIDUAL_DF + 0.01:
         notes.append(
             "The smooth passes almost through every point, because the data show no noise that it can tell from the "

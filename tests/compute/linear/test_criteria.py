@@ -36,6 +36,7 @@ def exact_smoother(x, lam):
     return np.eye(len(x)) - (lam * q @ rows[:, len(rows) :]).astype(float)
 
 
+@pytest.mark.filterwarnings("ignore::nlwidgets.FitWarning")
 @pytest.mark.parametrize("lam", [1e-9, 1e-3, 1e4])
 @pytest.mark.parametrize("gap", [1e-2, 1e-4, 3e-7])
 def test_nearly_tied_x_cost_no_accuracy(gap, lam):
