@@ -133,9 +133,10 @@ class _Loop:
         # A response at the end of its range would leap towards infinity, and then seem to have settled there.
         on_edge = np.isinf(family.link.of(y))
         flattest = np.where(on_edge, 0.1, 1e-6)
+        is_choosing = held is None
         dfs: list[tuple[float, ...]] = []
         for iteration in range(_MAX_ITERATIONS):
-            is_choosing = held is None and not self._has_chosen(dfs)
+            is_choosing = is_choosing and not self._has_chosen(dfs)
             # Where a pass over the rows costs more than a round of choices, a second round saves passes.
             rounds = 0 if not is_choosing else 2 if sample.n > self.design.width**2 else 1
             step = solver.solve(working if offset is None else working - offset, information, lams, rounds)

@@ -142,8 +142,9 @@ class _RidgeProfile(Profile):
         left, self._values, self._right = np.linalg.svd(self._whole[others:-1, others:-1])
         self._strength, self._signal = self._values**2 + 1e-300, self._whole[others:-1, -1] @ left
         self._straight = solver.sizes[solver.owners[index]] - len(self._values)
-        self.strongest = np.log(self._strength[0])
-        self.weakest = np.log(self._strength[self._strength >= self._strength[0] * 1e-26][-1])
+        # The range to search is set by the data alone: with another λ's share in it, the two would raise each other.
+        strength = np.square(self._system[:, others:-1]).sum(axis=0) + 1e-300 if self._shared.any() else self._strength
+        self.strongest, self.weakest = np.log([strength.max(), strength[strength >= strength.max() * 1e-26].min()])
 
     def _variances(self, log_lam: Floats) -> Floats:
         """Of the estimate along each singular vector: weights × vectors."""

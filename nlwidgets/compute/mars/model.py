@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...base.arrays import Floats, Points
+from ...base.arrays import Floats, Points, Table
 from ...base.errors import InputError
 from ...base.limits import check_size, column_names, whole_number
+from ...base.notes import warn
 from ..bases.basis import Basis, Textbook
 from ..bases.symbols import Label, Level, Shifted, Symbol, Truncated, evaluate_labels, write_label
 from ..linear.engine import solve
@@ -106,6 +107,12 @@ class MarsFit(LinearFit):
         assert isinstance(hinges, _Hinges)
         basis = _Hinges(list(self.steps[step].terms), hinges.ranges)
         return MarsFit.of(self.model, self.sample, [basis], steps=self.steps, chosen=step)
+
+    def interval(self, new: Table, level: float = 0.95, kind: str = "confidence") -> pd.DataFrame:
+        """As any fit's, with a warning."""
+        band = super().interval(new, level, kind)
+        warn("This band takes the hinges as given. They were chosen to fit these very rows, so it is too narrow.")
+        return band
 
     def coefficient_table(self, matrix: Floats, names: list[str]) -> pd.DataFrame:
         """No tests: the hinges were chosen for fitting well, so even noise would look significant."""

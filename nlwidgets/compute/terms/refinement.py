@@ -266,7 +266,7 @@ def _notes(fit: LinearFit, plans: Sequence[Plan]) -> list[str]:
     for basis, df in zip(smooths, fit.solution.smooth_df, strict=True):
         if (given := basis.smoothness.df) is not None and abs(df - given) > 0.02 * given:
             notes.append(f"{basis.title} has {df:.3g} df: beside the other terms, {given:g} could not be met.")
-    if fit.is_adaptive and fit.family.link.name and _widest_error(fit) > _USELESS_ERROR:
+    if fit.family.link.name and _widest_error(fit) > _USELESS_ERROR:
         notes.append(
             "In part of the data the response stays at the end of its range, such as one class or a count of 0, and "
             "the smooth runs off towards it. The band there is too wide to use. Give a small df."

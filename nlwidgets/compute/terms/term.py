@@ -12,6 +12,7 @@ import pandas as pd
 from ...base.arrays import Floats, Integers
 from ...base.errors import InputError
 from ...base.limits import column_name, one_of
+from .. import outcome
 from ..bases.basis import Basis, Indicators, Product
 from ..bases.symbols import Label, evaluate_labels
 from ..columns import Column, as_index, find_column, read_column
@@ -80,19 +81,19 @@ class Additive(Model[LinearFit]):
         is_fixed = all(term.has_fixed_span for model in models for block in model.blocks() for term in block)
         if folds.max() + 1 < sample.n or not sample.family.is_least_squares or not is_fixed:
             return super().held_out_outcomes(models, sample, folds, tick)
-        result = np.empty((len(models), 1, sample.n, 1))
-        for model, outcome in zip(models, result[:, 0], strict=True):
+        result = np.empty((len(models), 1, sample.n))
+        for model, means in zip(models, result[:, 0], strict=True):
             fit = model.fit_sample(sample)
             leverage = fit.leverage
             # A row at an end may take a knot with it, and one of high leverage costs the formula its digits.
             refit = leverage > 0.99
             for values in sample.points.values():
                 refit[[values.argmin(), values.argmax()]] = True
-            outcome[:, 0] = sample.y - fit.residuals / np.where(refit, 1, 1 - leverage)
+            means[:] = sample.y - fit.residuals / np.where(refit, 1, 1 - leverage)
             for row in np.flatnonzero(refit):
-                outcome[row] = cls.fold_outcomes([model], sample, np.arange(sample.n) == row)[0, 0]
+                means[row] = outcome.means(cls.fold_outcomes([model], sample, np.arange(sample.n) == row)).item()
         tick(sample.n)
-        return result
+        return outcome.of_means(result)
 
 
 @dataclass(frozen=True, repr=False)
