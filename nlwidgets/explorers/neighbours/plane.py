@@ -10,6 +10,7 @@ from ...charts.legend import Key
 from ...charts.palette import DATA, HANDLE, colour_of, rgb
 from ...charts.pictures import indexed_image
 from ...compute.neighbours.knn import KNNFit
+from ...compute.outcome import of_classes, probabilities, winners
 from ...compute.sample import Sample
 from ..views.region_view import RegionView
 from .neighbourhood import NEIGHBOUR_KEY, RING_STYLE, Neighbourhood
@@ -42,7 +43,9 @@ class GridSearches:
 
 def _summary(fit: KNNFit, points: dict[str, Floats], ks: range) -> Floats:
     found = fit.outcomes_by_k(points, ks)
-    return np.stack([found[..., :-1].max(axis=-1), found[..., -1]], axis=-1, dtype=np.float16) if fit.classes else found
+    if not fit.classes:
+        return found
+    return of_classes(probabilities(found).max(axis=-1, keepdims=True), winners(found)).astype(np.float16)
 
 
 class NeighbourMap:
@@ -54,6 +57,8 @@ class NeighbourMap:
         self.ball = self.chart.paths(1.8)
         self.rings = self.chart.dots(**RING_STYLE)
         self.is_shaded = False
+        if not sample.classes:  # One bar serves every K.
+            self.view.set_reach(*np.quantile(sample.heights, [0.05, 0.95]).tolist())
         self._painted: Hashable = None
         data = [] if sample.classes else [Key("data", DATA, "circle")]
         self.chart.set_legend(*self.view.keys, *data, Key("query", HANDLE, "diamond"), NEIGHBOUR_KEY)
@@ -72,7 +77,7 @@ class NeighbourMap:
         if not (classes and self.is_shaded):
             self.view.show_outcome(self.cells)
             return
-        share, winner = self.cells.T.reshape(2, _CELLS, _CELLS)
+        share, winner = (part(self.cells).reshape(_CELLS, _CELLS) for part in (probabilities, winners))
         shades = min(256 // classes, 20)
         lead = ((share - 1 / classes) / (1 - 1 / classes)).clip(0, 1)
         opacities = np.linspace(14, 100, shades).astype(int).tolist()

@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from ...base.arrays import Floats, Points
-from ...base.notation import TEXT
+from ...base.arrays import Points
 from ...charts.chart import Chart
-from ...charts.legend import Key, class_keys
-from ...charts.palette import colour_of
-from ...charts.span import Span, round_step, snap
+from ...charts.contours import ColourBar, show_contours
+from ...charts.legend import class_keys
+from ...charts.span import Span
 from ...compute.fit import Fit
+from ...compute.outcome import Outcomes, means, winners
 from ...compute.sample import Sample
 from .curve_view import held_notes
 
 
 class RegionView:
-    """A `chart` of two predictors. Classes get their colour; a numeric response is shaded from low to high."""
+    """A `chart` of two predictors. Classes get their colour; a number is drawn as contours, under a colour bar."""
 
     def __init__(
         self, sample: Sample, x: str, y: str, shape: str = "square", title: str = "", cells: int = 160
@@ -32,19 +32,9 @@ class RegionView:
         self.chart.set_spans(*spans)
         self.cloud.show(sample.columns[x].numbers(), sample.columns[y].numbers(), sample.y if sample.classes else None)
         self.axes = [span.low + span.width * (np.arange(self.cells) + 0.5) / self.cells for span in spans]
-        self._low, self._high = np.quantile(sample.heights, [0.05, 0.95]).tolist()
-        self.keys = class_keys(sample.response, sample.classes) or self._shade_keys()
+        self.keys = class_keys(sample.response, sample.classes)
         self.chart.set_legend(*self.keys)
-
-    def _shade_keys(self) -> list[Key]:
-        values = np.linspace(self._low, self._high, 3)
-        step = round_step((self._high - self._low) or 1, 100)
-        low, middle, high = (TEXT.number(snap(value, step) + 0.0).replace("-", "−") for value in values)
-        return [
-            Key(f"{self.sample.response} ≤ {low}", colour_of(0), "band"),
-            Key(f"palest at {middle}", "#dddddd", "band"),
-            Key(f"≥ {high}", colour_of(1), "band"),
-        ]
+        self._reach: list[float] = []
 
     def grid(self, fit: Fit) -> Points:
         """The centre of every cell, row by row from the bottom, with other predictors at their typical values."""
@@ -54,14 +44,27 @@ class RegionView:
         return {name: np.full(len(up), value) for name, value in held.items()} | {self.x: across, self.y: up}
 
     def show(self, fit: Fit) -> None:
-        self.show_outcome(fit.outcome(self.grid(fit)))
+        """The colour bar spans the first fit, as far as the data reach, and from then on only grows."""
+        outcome = fit.outcome(self.grid(fit))
+        if not self.sample.classes:
+            known, heights = means(outcome)[np.isfinite(means(outcome))], self.sample.heights
+            ends = np.quantile(known if len(known) else heights, [0.02, 0.98]).clip(heights.min(), heights.max())
+            ends = np.r_[ends, [] if self.chart.is_fresh else self._reach]
+            self.set_reach(float(ends.min()), float(ends.max()))
+        self.show_outcome(outcome, is_smooth=not fit.is_stepped)
 
-    def show_outcome(self, outcome: Floats) -> None:
-        """Draw a `Fit.outcome` at the `grid`."""
-        cells = outcome[:, -1].reshape(self.cells, self.cells)
+    def set_reach(self, low: float, high: float) -> None:
+        """Set the values that the colour bar spans."""
+        self._reach = [low, high]
+        self.chart.colour_bar = self.bar = ColourBar.over(f"fitted {self.sample.response}", low, high)
+        self.chart.set_legend(*self.chart.legend)
+
+    def show_outcome(self, outcome: Outcomes, is_smooth: bool = False) -> None:
+        """Draw a `Fit.outcome` at the `grid`. For a number, `set_reach` comes first."""
+        self.values = (winners if self.sample.classes else means)(outcome).reshape(self.cells, self.cells)
         if self.sample.classes:
-            self.regions.show_classes(cells)
+            self.regions.show_classes(self.values)
         else:
-            self.regions.show_shares((cells - self._low) / ((self._high - self._low) or 1))
-        if np.isnan(cells).any():
+            show_contours(self.regions, self.values, self.bar, is_smooth)
+        if np.isnan(self.values).any():
             self.notes.append("The chart is blank where the data do not determine the fit.")
