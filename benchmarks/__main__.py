@@ -1,4 +1,4 @@
-"""python -m benchmarks [compute | drag | run_all | startup | hub] [WORD ...]
+"""python -m benchmarks [compute | drag | run_all | reader | startup | hub] [WORD ...]
 
 Words pick the jobs, explorers or lessons whose names contain them. Run it on a machine that is doing nothing else.
 """
@@ -12,7 +12,9 @@ import secrets
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 parser = argparse.ArgumentParser(usage=__doc__)
-parser.add_argument("part", nargs="?", default="compute", choices=["compute", "drag", "run_all", "startup", "hub"])
+parser.add_argument(
+    "part", nargs="?", default="compute", choices=["compute", "drag", "run_all", "reader", "startup", "hub"]
+)
 parser.add_argument("words", nargs="*")
 parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6), help="for the data; by default fresh")
 parser.add_argument("--against", help="for run_all: another checkout, such as of 0.1.0")

@@ -5,6 +5,7 @@ import tracemalloc
 
 import numpy as np
 
+from .analysis_jobs import ANALYSIS_JOBS
 from .jobs import JOBS
 from .timing import figure, print_heading, print_row, time_calls, time_r
 
@@ -27,7 +28,7 @@ def _peak_megabytes(call):
 def main(words, seed):
     print_heading("Job", "Rows", "Our ms", "Our peak MB", "Peer's time ÷ ours")
     disagreements = []
-    for name, (make, sizes) in JOBS.items():
+    for name, (make, sizes) in (JOBS | ANALYSIS_JOBS).items():
         for n in sizes if any(word.lower() in name.lower() for word in words or [""]) else ():
             job, ratios = make(n, seed), []
             our_time, our_answer = time_calls(job.ours)

@@ -7,6 +7,7 @@ The students speak the kernel's own protocol over the hub's proxy, as a browser 
 import asyncio
 import json
 import random
+import re
 import secrets
 import sys
 import tempfile
@@ -19,12 +20,12 @@ import psutil
 from tornado.httpclient import AsyncHTTPClient, HTTPRequest
 from tornado.websocket import websocket_connect
 
-from nlwidgets.course.copies.lessons import find_notebooks, lesson_folder, prepared
 from tests.support.lab import free_port, private_jupyter, serving
 
 from .timing import print_heading, print_row
 
-STUDENTS, SECONDS, MOVES_PER_SECOND = 30, 120, 2
+STUDENTS, SECONDS, SECONDS_BETWEEN_DRAGS = 30, 60, 10
+_GAP_SECONDS, _MOST_IN_FLIGHT = 0.022, 10  # As in wire.js.
 _CONFIG = """
 c.JupyterHub.bind_url = "http://127.0.0.1:{ports[0]}"
 c.JupyterHub.hub_bind_url = "http://127.0.0.1:{ports[1]}"
@@ -36,7 +37,7 @@ c.SimpleLocalProcessSpawner.home_dir_template = "{folder}/{{username}}"
 c.Spawner.args = ["--allow-root"]
 c.Spawner.http_timeout = c.Spawner.start_timeout = 300
 c.Spawner.environment = {{"OPENBLAS_NUM_THREADS": "1"}}
-c.Spawner.env_keep = ["PATH", "NLWIDGETS_DATA"]
+c.Spawner.env_keep = ["PATH", "PYTHONPATH", "NLWIDGETS_DATA"]
 c.JupyterHub.services = [{{"name": "class", "api_token": "{token}"}}]
 c.JupyterHub.load_roles = [
     {{"name": "class", "services": ["class"], "scopes": ["admin:users", "admin:servers", "access:servers"]}}
@@ -45,13 +46,14 @@ c.JupyterHub.load_roles = [
 _EXPLORER = """import nlwidgets as nl
 e = nl.SplineExplorer(nl.datasets.wage(), x="age", y="wage", knots=[25, 40, 60])
 display(e)
-print(e.controls["degree"].model_id, e.readout.model_id)"""
+print(e._wire.model_id, next(member for member, role in e._wire.members.items() if role == "rule"))"""
 
 
 class Student:
     def __init__(self, address, token, name):
         self.address, self.name, self.headers = address, name, {"Authorization": f"token {token}"}
-        self.degree, self.socket = 3, None
+        self.knot, self.socket = 40, None
+        self.sent = self.answered = 0
 
     async def call(self, path, method="POST"):
         body = "{}" if method == "POST" else None
@@ -68,53 +70,77 @@ class Student:
         raise TimeoutError(self.name)
 
     async def new_kernel(self):
-        if self.socket:
-            self.socket.close()
-            await self.call(self.kernel, "DELETE")
         kernels = f"/user/{self.name}/api/kernels"
         self.kernel = f"{kernels}/{(await self.call(kernels))['id']}"
         self.socket = await websocket_connect(
             HTTPRequest(f"ws://{self.address}{self.kernel}/channels", headers=self.headers, request_timeout=300)
         )
 
-    async def send(self, kind, content):
-        """Send one message, and gather what the kernel says about it until it is idle."""
+    async def write(self, kind, content):
         header = {"msg_id": uuid.uuid4().hex, "msg_type": kind, "session": self.name, "username": "", "version": "5.3"}
         message = {"header": header, "parent_header": {}, "metadata": {}, "content": content, "channel": "shell"}
         await self.socket.write_message(json.dumps(message))
-        replies = []
-        while not replies or replies[-1].get("execution_state") != "idle":
-            frame = await asyncio.wait_for(self.socket.read_message(), 300)
-            if isinstance(frame, bytes):  # A count, the offsets of the parts, the JSON, then its buffers.
-                frame = frame[int.from_bytes(frame[4:8]) : int.from_bytes(frame[8:12])]
-            if (reply := json.loads(frame))["parent_header"].get("msg_id") == header["msg_id"]:
-                assert reply["header"]["msg_type"] != "error", reply["content"]
-                replies.append(reply["content"])
-        return replies
+        return header["msg_id"]
+
+    async def read(self):
+        frame = await asyncio.wait_for(self.socket.read_message(), 300)
+        if isinstance(frame, bytes):  # A count, the offsets of the parts, the JSON, then its buffers.
+            frame = frame[int.from_bytes(frame[4:8]) : int.from_bytes(frame[8:12])]
+        reply = json.loads(frame)
+        assert reply["header"]["msg_type"] != "error", reply["content"]
+        return reply
 
     async def run(self, code):
-        return "".join(
-            reply.get("text", "") for reply in await self.send("execute_request", {"code": code, "silent": False})
-        )
+        """What the code prints."""
+        request, replies = await self.write("execute_request", {"code": code, "silent": False}), [{}]
+        while replies[-1].get("execution_state") != "idle":
+            if (reply := await self.read())["parent_header"].get("msg_id") == request:
+                replies.append(reply["content"])
+        return "".join(reply.get("text", "") for reply in replies)
 
     async def arrive(self, door):
         async with door:
             await self.log_in()
             await self.new_kernel()
-            self.slider, self.readout = (await self.run(_EXPLORER)).split()
+            self.wire, self.knots = (await self.run(_EXPLORER)).split()
 
     async def work(self, seconds):
-        """The reply time of each move in ms, and NaN for one whose readout did not show the new model."""
-        times, start = [], time.perf_counter()
-        for move in range(seconds * MOVES_PER_SECOND):
-            await asyncio.sleep(start + (move + random.random()) / MOVES_PER_SECOND - time.perf_counter())
-            self.degree = self.degree % 5 + 1
-            data, sent = {"method": "update", "state": {"value": self.degree}, "buffer_paths": []}, time.perf_counter()
-            replies = await self.send("comm_msg", {"comm_id": self.slider, "data": data})
-            shown = [reply["data"]["state"]["value"] for reply in replies if reply.get("comm_id") == self.readout]
-            is_right = any(f"intercept <b>{self.degree + 4}</b>" in text for text in shown)
-            times.append(1000 * (time.perf_counter() - sent) if is_right else np.nan)
-        return times
+        """For each drag: the curves that came back, and the ms from letting go to the last, or NaN if it was wrong."""
+        drags, start = [], time.perf_counter()
+        for number in range(seconds // SECONDS_BETWEEN_DRAGS):
+            await asyncio.sleep(start + (number + random.random()) * SECONDS_BETWEEN_DRAGS - time.perf_counter())
+            drags.append(await self.drag(to=random.choice([age for age in range(30, 56) if abs(age - self.knot) > 9])))
+        return drags
+
+    async def drag(self, to):
+        """A second's drag of the middle knot, in the messages that wire.js sends."""
+        frames, first = [], self.sent + 1
+        listening = asyncio.create_task(self.gather_frames(frames))
+        await self.carry("drag_start", self.knot, is_final=True)
+        for place in np.linspace(self.knot, to, round(1 / _GAP_SECONDS)):
+            await asyncio.sleep(_GAP_SECONDS)
+            if self.sent - self.answered < _MOST_IN_FLIGHT:
+                await self.carry("drag", place, is_final=False)
+        self.last, self.knot, released = self.sent + 1, to, time.perf_counter()
+        await self.carry("drag_end", to, is_final=True)
+        await listening
+        codes = [found for frame in frames for found in re.findall(r"knots=\[[^]]*\]", json.dumps(frame))]
+        has_landed = self.sent > first and codes[-1:] == [f"knots=[25, {to}, 60]"]
+        return len(set(codes)), 1000 * (time.perf_counter() - released) if has_landed else np.nan
+
+    async def carry(self, event, x, is_final):
+        alone, self.sent = self.sent == self.answered, self.sent + 1
+        inputs = [[self.knots, event, {"event": event, "index": 1, "point": {"x": x, "y": 0}, "is_latest": True}]]
+        message = {"page": 1, "number": self.sent, "sent": 1000 * time.perf_counter(), "alone": alone, "inputs": inputs}
+        content = {"method": "custom", "content": message | {"is_final": is_final}}
+        await self.write("comm_msg", {"comm_id": self.wire, "data": content})
+
+    async def gather_frames(self, frames):
+        self.last = None
+        while self.answered != self.last:
+            if (content := (await self.read())["content"]).get("comm_id") == self.wire:
+                frames.append(content["data"]["content"])
+                self.answered = frames[-1]["answers"]
 
 
 def _processes(hub, name=None):
@@ -130,23 +156,18 @@ def _cpu_seconds(hub):
 async def _hold_class(hub, address, token):
     lone, *others = students = [Student(address, token, f"student{number}") for number in range(STUDENTS)]
     door = asyncio.Semaphore(3)
-    print_heading("Students", "Moves", "Lost", "Median ms", "95th percentile ms", "CPU ms a move", "MB a student")
+    print_heading(
+        "Students", "Drags", "Lost", "Curves a drag", "Median ms to land", "95th percentile", "CPU ms a drag",
+        "MB a student",
+    )  # fmt: skip
     for arriving, group, seconds in (([lone], [lone], SECONDS // 3), (others, students, SECONDS)):
         await asyncio.gather(*(student.arrive(door) for student in arriving))
         before = _cpu_seconds(hub)
-        times = np.concatenate(await asyncio.gather(*(student.work(seconds) for student in group)))
+        curves, times = np.concatenate(await asyncio.gather(*(student.work(seconds) for student in group))).T
         cost = 1000 * (_cpu_seconds(hub) - before) / len(times)
         memory = sum(process.memory_full_info().pss for process in _processes(hub, lone.name)) / 1e6
-        print_row(len(group), len(times), np.isnan(times).sum(), *np.nanpercentile(times, [50, 95]), cost, memory)
-    sizes = {}
-    for path in find_notebooks(lesson_folder()):
-        await lone.new_kernel()
-        for cell in prepared(path, solutions=False).cells:
-            if cell.cell_type == "code":
-                await lone.run(cell.source)
-        sizes[path.stem] = sum(process.memory_info().rss for process in _processes(hub, lone.name)) / 1e6
-    print_heading("Heaviest lesson", "Resident MB of its server and kernel")
-    print_row(max(sizes, key=sizes.get), max(sizes.values()))
+        landing = np.nanpercentile(times, [50, 95])
+        print_row(len(group), len(times), np.isnan(times).sum(), curves.mean(), *landing, cost, memory)
 
 
 def main(words, seed):
