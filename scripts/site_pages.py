@@ -39,9 +39,13 @@ def _reference():
 
 
 def _from_root(name):
-    """Its links to docs/ lead to the site's pages. Those to other files of the repository become plain text."""
-    text = re.sub(r"\[([^\]]*)\]\((?!docs/|https?:|#)[^)]*\)", r"\1", (_ROOT / name).read_text(encoding="utf-8"))
-    return text.replace("](docs/", "](")
+    return re.sub(r"\]\((?!https?:|#)", "](../", (_ROOT / name).read_text(encoding="utf-8")).replace("](../docs/", "](")
+
+
+def on_page_markdown(markdown, page, **_):
+    """A link to a file of the repository that is not on the site becomes plain text."""
+    outside = r"\.\./" * (page.file.src_uri.count("/") + 1)
+    return re.sub(rf"\[([^\]]*)\]\({outside}[^)]*\)", r"\1", markdown)
 
 
 def on_files(files, config):

@@ -37,6 +37,31 @@ def test_leave_one_out_pools_its_predictions(prostate, model):
     assert nl.cross_validate(model, prostate, "lpsa", "loo").mean[0] == approx(np.sqrt(np.mean(np.square(errors))))
 
 
+@pytest.mark.filterwarnings("ignore::nlwidgets.FitWarning")
+@pytest.mark.parametrize(
+    "model",
+    [
+        nl.NaturalSpline("lcavol", df=4),
+        nl.NaturalSpline("age", df=3, boundary=(55, 72)),
+        nl.Steps("age", df=3) + nl.Spline("lcavol", df=5),
+        nl.Spline("lweight", df=2, degree=1) * nl.Factor("svi"),
+    ],
+    ids=repr,
+)
+def test_leave_one_out_moves_quantile_knots_as_refitting_does(prostate, model):
+    for rows in (97, 96, 80):
+        data = prostate.sample(rows, random_state=rows).reset_index(drop=True)
+        errors = by_refitting(model, data, "lpsa", np.arange(rows))
+        assert nl.cross_validate(model, data, "lpsa", "loo").mean[0] == approx(np.sqrt(np.mean(np.square(errors))))
+
+
+def test_leave_one_out_makes_no_more_fits_for_more_rows(monkeypatch):
+    fits, fit_sample = [], nl.NaturalSpline.fit_sample
+    monkeypatch.setattr(nl.NaturalSpline, "fit_sample", lambda *given: fits.append(1) or fit_sample(*given))
+    nl.cross_validate(nl.NaturalSpline("x", df=4), nl.datasets.simulated_curve(n=5000), "y", "loo")
+    assert 3 < len(fits) < 30
+
+
 def test_folds_are_stratified_seeded_and_even(auto):
     model = nl.KNN(["weight"])
     folds = nl.cross_validate(model, auto, "origin", seed=1).folds[0]

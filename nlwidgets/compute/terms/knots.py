@@ -34,6 +34,12 @@ def quantile_knots(x: Floats, count: int) -> tuple[float, ...]:
     return tuple(np.quantile(x, np.arange(1, count + 1) / (count + 1)).tolist()) if count else ()
 
 
+def beside_quantiles(x: Floats, count: int) -> Floats:
+    """The sorted values from which `quantile_knots` can take its knots once one of them is left out."""
+    below = np.floor(np.arange(1, count + 1) / (count + 1) * (len(x) - 2)).astype(int)
+    return np.unique(np.sort(x).take(below[:, None] + np.arange(-1, 4), mode="clip")) if len(x) else x
+
+
 def tidy_knots(
     name: str, knots: tuple[float, ...], low: float, high: float, *, may_end: bool = False
 ) -> tuple[tuple[float, ...], tuple[str, ...]]:

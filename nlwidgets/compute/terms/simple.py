@@ -41,9 +41,8 @@ class Polynomial(Term):
         super().__post_init__()
         self._set(degree=whole_number("degree", self.degree, 0, MAX_DEGREE))
 
-    @property
-    def has_fixed_span(self) -> bool:
-        return True
+    def turning_values(self, column: Column) -> Floats:
+        return np.empty(0)
 
     def learn(self, column: Column) -> PiecewiseBasis:
         x = column.numbers()
@@ -89,9 +88,8 @@ def _nested_predictions(models: Sequence[Polynomial], train: Sample, points: Poi
 class Linear(Term):
     """A straight line in `x`."""
 
-    @property
-    def has_fixed_span(self) -> bool:
-        return True
+    def turning_values(self, column: Column) -> Floats:
+        return np.empty(0)
 
     def learn(self, column: Column) -> Basis:
         return Polynomial(self.x, 1).learn(column)
@@ -115,9 +113,8 @@ class Factor(Term):
         if isinstance(self.reference, np.generic):
             self._set(reference=self.reference.item())
 
-    @property
-    def has_fixed_span(self) -> bool:
-        return True
+    def turning_values(self, column: Column) -> Floats:
+        return np.empty(0)
 
     def learn(self, column: Column) -> Indicators:
         codes = column.levels()

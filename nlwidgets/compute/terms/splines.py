@@ -16,7 +16,7 @@ from ..bases.bsplines import bspline_pieces, natural_pieces
 from ..bases.piecewise import Pieces, PiecewiseBasis
 from ..bases.symbols import Between, Label, NaturalCubic, Power, Symbol, Truncated
 from ..columns import Column
-from .knots import quantile_knots, read_knots, tidy_knots, value_range
+from .knots import beside_quantiles, quantile_knots, read_knots, tidy_knots, value_range
 from .simple import powers
 from .term import Term
 
@@ -32,9 +32,9 @@ class _Knotted(Term):
     def _shape(self) -> tuple[int, int]:
         """The degree, and the lowest derivative that may jump at a knot."""
 
-    @property
-    def has_fixed_span(self) -> bool:
-        return self.knots is not None
+    def turning_values(self, column: Column) -> Floats:
+        df = getattr(self, "df", None)
+        return np.empty(0) if df is None else beside_quantiles(column.numbers(), df - self._shape[0])
 
     def _check_knots(self, df: int | None, df_without_knots: int) -> None:
         if (self.knots is None) == (df is None):
@@ -181,6 +181,13 @@ class NaturalSpline(_Knotted):
         cubic, inside = bspline_pieces(np.array(edges), 3), at.clip(edges[0], edges[-1])
         mixtures = np.linalg.qr(cubic.at(np.array([edges[0], edges[-1]]), order=2).T, "complete")[0][:, 2:]
         return (cubic.at(inside) + (at - inside)[:, None] * cubic.at(inside, order=1)) @ mixtures
+
+    def turning_values(self, column: Column) -> Floats:
+        if self.df is None:
+            return np.empty(0)
+        x = column.numbers()
+        low, high = map(column.position, self.boundary or value_range(self.x, x))
+        return np.union1d([low, high], beside_quantiles(x[(x >= low) & (x <= high)], self.df - 1))
 
     def _all_knots(self, column: Column) -> tuple[list[float], tuple[str, ...]]:
         x = column.numbers()

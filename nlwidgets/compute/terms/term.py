@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial, reduce
 from typing import Any, Self
@@ -77,23 +78,45 @@ class Additive(Model[LinearFit]):
     def held_out_outcomes(
         cls, models: Sequence[Self], sample: Sample, folds: Integers, tick: Callable[[int], None]
     ) -> Floats:
-        """Leave-one-out needs no refits where leaving a row out cannot change the basis."""
-        is_fixed = all(term.has_fixed_span for model in models for block in model.blocks() for term in block)
-        if folds.max() + 1 < sample.n or not sample.family.is_least_squares or not is_fixed:
-            return super().held_out_outcomes(models, sample, folds, tick)
-        result = np.empty((len(models), 1, sample.n))
-        for model, means in zip(models, result[:, 0], strict=True):
-            fit = model.fit_sample(sample)
-            leverage = fit.leverage
-            # A row at an end may take a knot with it, and one of high leverage costs the formula its digits.
-            refit = leverage > 0.99
-            for values in sample.points.values():
-                refit[[values.argmin(), values.argmax()]] = True
-            means[:] = sample.y - fit.residuals / np.where(refit, 1, 1 - leverage)
-            for row in np.flatnonzero(refit):
-                means[row] = outcome.means(cls.fold_outcomes([model], sample, np.arange(sample.n) == row)).item()
-        tick(sample.n)
-        return outcome.of_means(result)
+        """Under least squares, leave-one-out needs one refit for each basis that it can lead to, not for each row."""
+        if folds.max() + 1 == sample.n and sample.family.is_least_squares:
+            kinds = [model._kinds_of_row(sample) for model in models]
+            if all(own is not None for own in kinds):
+                means = [model._left_out_means(sample, own) for model, own in zip(models, kinds, strict=True)]
+                tick(sample.n)
+                return outcome.of_means(np.array(means)[:, None])
+        return super().held_out_outcomes(models, sample, folds, tick)
+
+    def _kinds_of_row(self, sample: Sample) -> Any:
+        """A number for each row, shared by those whose removal gives the same basis; None if there is no telling."""
+        kinds = np.zeros(sample.n, dtype=int)
+        for term in dict.fromkeys(term for block in self.blocks() for term in block):
+            column = sample.columns[term.x]
+            if (turns := term.turning_values(column)) is None:
+                return None
+            if len(turns):
+                ranks = np.searchsorted(turns, column.values) + np.searchsorted(turns, column.values, "right")
+                kinds = pd.factorize(kinds * (2 * len(turns) + 1) + ranks)[0]
+        return kinds
+
+    def _left_out_means(self, sample: Sample, kinds: Integers) -> Floats:
+        whole, means = self.fit_sample(sample), np.full(sample.n, np.nan)
+        # A row at an end may take a knot with it, and one of high leverage costs the formula its digits.
+        refit = whole.leverage > 0.99
+        for values in sample.points.values():
+            refit[[values.argmin(), values.argmax()]] = True
+        for kind in np.unique(kinds[~refit]):
+            rows, fit = np.flatnonzero((kinds == kind) & ~refit), whole
+            if kinds.any():
+                with suppress(InputError):  # The row's own refit then names the cause.
+                    others = sample.take(np.delete(np.arange(sample.n), rows[0]))
+                    fit = LinearFit.of(self, sample, self.fit_sample(others).bases) if len(rows) > 2 else whole
+                refit[rows] = (fit is whole) | (fit.leverage[rows] > 0.99)
+            rows = rows[~refit[rows]]
+            means[rows] = sample.y[rows] - fit.residuals[rows] / (1 - fit.leverage[rows])
+        for row in np.flatnonzero(refit):
+            means[row] = outcome.means(self.fold_outcomes([self], sample, np.arange(sample.n) == row)).item()
+        return means
 
 
 @dataclass(frozen=True, repr=False)
@@ -108,10 +131,12 @@ class Term(Additive):
     def __post_init__(self) -> None:
         self._set(x=column_name("x", self.x))
 
-    @property
-    def has_fixed_span(self) -> bool:
-        """Whether the curves that the term can make are the same whatever the training rows."""
-        return False
+    def turning_values(self, column: Column) -> Floats | None:
+        """Sorted values, such that leaving out any one row between two of them gives the term the same curves.
+
+        There are none if the rows never matter, and None means that there is no telling.
+        """
+        return None
 
     @abstractmethod
     def learn(self, column: Column) -> Basis:
