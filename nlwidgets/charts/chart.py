@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from .contours import ColourBar
 from .handles import ClickPad, Handles, add_on_top
 from .layers import Dots, Labels, Layer, Paths
 from .legend import Key, legend_html
@@ -33,6 +34,8 @@ class Chart(Owner, VBox):
     removes the results of a fit that has failed.
     """
 
+    colour_bar: ColourBar | None = None
+    """Shown from the next `set_legend` on."""
     is_fresh = True
     """Whether axes that follow the fit should forget where it has been: in the first update, and after Reset."""
 
@@ -108,7 +111,7 @@ class Chart(Owner, VBox):
 
     def set_legend(self, *keys: Key, title: str | None = None) -> None:
         self.legend, self.title = keys, self.title if title is None else title
-        self._heading.value = legend_html(self.title, keys)
+        self._heading.value = legend_html(self.title, keys) + (self.colour_bar.html() if self.colour_bar else "")
 
     def add(self, layer: LayerType, keep: bool = False) -> LayerType:
         add_on_top(self.figure, layer.mark)

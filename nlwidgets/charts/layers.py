@@ -10,6 +10,7 @@ import numpy as np
 from ..base.arrays import Floats
 from .light import Label, Lines, Scatter
 from .palette import DATA, FIT
+from .span import Span
 
 Scales = Mapping[str, bqplot.Scale]
 NO_STROKE = "transparent"
@@ -61,6 +62,17 @@ def band(x: Floats, lower: Floats, upper: Floats, colour: str = FIT, fill: float
         Path(np.concatenate([x[run], x[run][::-1]]), np.concatenate([lower[run], upper[run][::-1]]), colour, fill=fill)
         for run in runs(lower, upper)
     ]
+
+
+def shaded(left: float, right: float, span: Span, colour: str, fill: float) -> Path:
+    """The stretch from `left` to `right`, over the whole height of `span`."""
+    return Path([left, right, right, left], [span.low, span.low, span.high, span.high], colour, fill=fill)
+
+
+def histogram(counts: Floats, edges: Floats, span: Span, share: float, fill: float = 0.3) -> Path:
+    """Grey bars at the foot of `span`. The tallest takes this `share` of it."""
+    heights = np.r_[0, (share * counts / counts.max()).repeat(2), 0]
+    return Path(edges.repeat(2), span.low + span.width * heights, DATA, fill=fill)
 
 
 class Paths(Layer):

@@ -131,6 +131,8 @@ def _draw_chart(axes: Any, chart: Chart, font: float) -> None:
     axes.grid(color="#ececec")
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
+    if chart.colour_bar:
+        chart.colour_bar.draw(axes, font)
 
 
 def _draw_lines(axes: Any, mark: Any, place: dict[str, Any], font: float) -> None:
