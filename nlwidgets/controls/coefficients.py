@@ -4,13 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import traitlets
-from ipywidgets import ValueWidget
 
 from ..base.errors import InputError
 from ..base.limits import number_between
-from ..charts.lifetime import Owner
-from ..charts.light import HBox
 from .positions import PositionSlider
+from .slider_group import SliderGroup
 
 _SUBSCRIPT = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -26,31 +24,14 @@ def read_coefficients(given: Any, count: int) -> tuple[float, ...]:
     return tuple(number_between("A coefficient", value, -1e100, 1e100) for value in values)
 
 
-class CoefficientSliders(Owner, ValueWidget, HBox):
+class CoefficientSliders(SliderGroup):
     """β₀, β₁, …, each on a slider that runs about its `reach` to either side of 0."""
-
-    value = traitlets.Any()
 
     def __init__(self, value: Sequence[float], reaches: Sequence[float]) -> None:
         ends = [max(reach, 1.5 * abs(start)) for start, reach in zip(value, reaches, strict=True)]
-        self.sliders = [PositionSlider(value[i], -end, end, coefficient_name(i)) for i, end in enumerate(ends)]
-        super().__init__(self.sliders, _dom_classes=["nl-row", "nl-whole-line"])
-        self._is_showing = False
-        self.value = value
-        self.observe(self._show, "value")
-        for slider in self.sliders:
-            slider.observe(self._read_sliders, "value")
+        sliders = [PositionSlider(value[i], -end, end, coefficient_name(i)) for i, end in enumerate(ends)]
+        super().__init__(sliders, ["nl-whole-line"])
 
     @traitlets.validate("value")
     def _one_for_each_slider(self, proposal: dict[str, Any]) -> tuple[float, ...]:
         return read_coefficients(proposal["value"], len(self.sliders))
-
-    def _read_sliders(self, _: Any) -> None:
-        if not self._is_showing:
-            self.value = tuple(slider.value for slider in self.sliders)
-
-    def _show(self, _: Any) -> None:
-        self._is_showing = True
-        for slider, value in zip(self.sliders, self.value, strict=True):
-            slider.value = value
-        self._is_showing = False

@@ -38,6 +38,15 @@ def read_place(text: str, axis: Span) -> float:
     return place
 
 
+def as_typed(place: float, axis: Span) -> float:
+    """The place as a model should hold it, so that the model's code shows a date as one."""
+    if not axis.is_date:
+        return place
+    date = as_number("The date", place_text(place, axis))
+    # A date is written to the second, and an hour comes twice when the clocks go back.
+    return date if abs(axis.position(date) - place) < 1e-5 * axis.width else place
+
+
 def place_box(axis: Span) -> ipywidgets.ValueWidget:
     """A box whose `value` is a place on an axis."""
     if axis.is_date:

@@ -21,7 +21,7 @@ from ..charts.span import Span, snap
 from ..charts.wire import Wire
 from ..compute.columns import ClockTime, Column, read_column
 from ..compute.terms.knots import quantile_knots, read_knots, value_range
-from .date_box import NUMBERS, place_step, place_text, read_place
+from .date_box import NUMBERS, as_typed, place_step, place_text, read_place
 from .knot_row import KnotRow
 from .rules import Rules
 
@@ -84,6 +84,11 @@ class KnotPicker(Shown, Owner, ValueWidget, VBox):
     @traitlets.validate("value")
     def _sorted_and_distinct(self, proposal: dict[str, Any]) -> tuple[float, ...]:
         return tuple(sorted({self._axis.position(knot) for knot in read_knots("knots", proposal["value"])}))
+
+    @property
+    def for_model(self) -> tuple[float, ...]:
+        """`value`, in the form that prints dates as dates in a model's code."""
+        return tuple(as_typed(knot, self._axis) for knot in self.value)
 
     def attach(self, figure: Any) -> None:
         """Draw the knots on a bqplot figure, in place of the picker's own histogram."""

@@ -4,16 +4,14 @@ import math
 from typing import Any
 
 import traitlets
-from ipywidgets import ValueWidget
 
 from ..base.errors import InputError
 from ..charts.chart import Chart
-from ..charts.lifetime import Owner
-from ..charts.light import HBox
 from ..charts.span import Span, snap
 from ..compute.columns import as_number
 from .date_box import NUMBERS, place_step
 from .rules import Rules
+from .slider_group import SliderGroup
 from .sliders import NumberSlider
 
 
@@ -33,24 +31,17 @@ class PositionSlider(NumberSlider):
         rules.show([self.value])
 
 
-class PointPicker(Owner, ValueWidget, HBox):
+class PointPicker(SliderGroup):
     """A point `(x, y)` within two spans: a slider for each and, after `attach`, a handle on a chart."""
-
-    value = traitlets.Any()
 
     def __init__(self, x: Span, y: Span, value: Any = None, description: str = "") -> None:
         start = (None, None) if value is None else _pair(value)
         self.description = description
-        self.sliders = [
+        sliders = [
             PositionSlider(own, span.low, span.high, f"{description} {span.label}".strip(), span)
             for own, span in zip(start, (x, y), strict=True)
         ]
-        super().__init__(self.sliders, _dom_classes=["nl-row"])
-        self._is_showing = False
-        self._read_sliders()
-        self.observe(self._show, "value")
-        for slider in self.sliders:
-            slider.observe(self._read_sliders, "value")
+        super().__init__(sliders)
 
     @traitlets.validate("value")
     def _two_numbers(self, proposal: dict[str, Any]) -> tuple[float, ...]:
@@ -65,15 +56,6 @@ class PointPicker(Owner, ValueWidget, HBox):
             chart.on_click(self.move_to)
         self.observe(lambda change: handles.show(*change.new), "value")
         handles.show(*self.value)
-
-    def _read_sliders(self, _: Any = None) -> None:
-        if not self._is_showing:
-            self.value = tuple(slider.value for slider in self.sliders)
-
-    def _show(self, _: Any) -> None:
-        self._is_showing = True
-        self.sliders[0].value, self.sliders[1].value = self.value
-        self._is_showing = False
 
 
 def _pair(value: Any) -> tuple[float, ...]:

@@ -51,7 +51,6 @@ class NumberSlider(Owner, ipywidgets.ValueWidget, HBox):
         self.slider = IntegerSlider(0, 0, int((max - min) / step + 1e-6), readout=False)
         self.box = place_box(self.axis)
         super().__init__([self.slider, self.box], _dom_classes=["nl-pair"])
-        self._is_showing = False
         self.observe(self._show, ["value", "description"])
         self.value, self.description = value, description
         self.slider.observe(self._slid, "value")
@@ -76,18 +75,16 @@ class NumberSlider(Owner, ipywidgets.ValueWidget, HBox):
         return float(Decimal(repr(self.min)) + stop * Decimal(f"{self.step:.12g}"))
 
     def _slid(self, change: Any) -> None:
-        if not self._is_showing:
+        if change.new != self._stop_of(self.value):  # Otherwise it is only following the value.
             self.value = self._at_stop(change.new)
 
     def _typed(self, change: Any) -> None:
-        if not self._is_showing and abs(change.new) < 1e300:
+        if abs(change.new) < 1e300:
             self.value = change.new
 
     def _show(self, _: Any) -> None:
-        self._is_showing = True
         self.slider.value, self.box.value = self._stop_of(self.value), self.value
         self.slider.description = self.box.tooltip = plain_label(self.description)
-        self._is_showing = False
 
 
 class DegreeSlider(IntegerSlider):

@@ -46,7 +46,7 @@ def test_handles_ride_on_a_curve_and_on_steps(run):
         "s = nl.StepsExplorer(wage, 'age', 'wage', knots=[35, 65], at=25)\ns",
         height=1700,
     )
-    assert notebook.eval("d.values") == {"a": 33.75, "b": 51, "zoom": False}
+    assert notebook.eval("d.values") == {"a": 33.75, "b": 51, "zoom": False, "residuals": False}
     start = notebook.pixel("d.view.chart", 51, notebook.eval("d.fit.predict([51])[0]"))
     notebook.drag(start, notebook.pixel("d.view.chart", 70, 200))
     assert notebook.eval("d.difference.b") == 70

@@ -79,7 +79,7 @@ def test_polynomial_explains_too_high_a_degree_and_recovers():
 def test_difference_follows_a_and_b(wage):
     explorer = nl.DifferenceExplorer(wage, "age", "wage", nl.Polynomial("age", 4))
     f = least_squares(wage["age"], wage["wage"], 4)
-    assert explorer.values == {"a": 33.75, "b": 51, "zoom": False}
+    assert explorer.values == {"a": 33.75, "b": 51, "zoom": False, "residuals": False}
     for _ in sweep(explorer):
         a, b = explorer.values["a"], explorer.values["b"]
         assert explorer.difference.estimate == pytest.approx(f(b) - f(a))

@@ -158,7 +158,7 @@ def test_only_the_visible_controls_show_until_more_are_asked_for(wage):
 
     assert shown() == ["b"]
     explorer.panel.more.value = True
-    assert shown() == ["a", "b", "zoom"]
+    assert shown() == ["a", "b", "zoom", "residuals"]
 
 
 def test_weights_and_an_offset_reach_the_fit_unless_the_function_takes_that_name():

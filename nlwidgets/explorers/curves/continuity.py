@@ -25,6 +25,7 @@ from ...controls.stages import StageSlider
 from ..dashboard import Dashboard
 from ..views.beyond import BEYOND_KEY, shade_beyond
 from ..views.curve_view import CurveView
+from ..views.residual_panel import ResidualPanel
 
 STAGES = {
     "broken": "nothing has to join at a knot",
@@ -33,13 +34,14 @@ STAGES = {
     "spline": "f, f′ and f″ join at each knot",
     "natural": "f, f′ and f″ join, and f″ is 0 at both ends of the data",
 }
-_DERIVATIVES = ("Slope f′", "Curvature f″", "f‴")
+_DERIVATIVES = ("f′", "f″", "f‴")
 
 
 class ContinuityExplorer(Dashboard):
     """Cubic pieces between `knots`, by default one at the median, with their three derivatives beneath.
 
     `continuity` is "broken", "continuous", "smooth" (equal slopes), "spline" (equal curvatures) or "natural".
+    `family`, `weights`, `offset` and `errors` are as for `fit`.
 
     >>> nl.ContinuityExplorer(nl.datasets.wage(), x="age", y="wage", knots=[50], continuity="smooth").fit.n_parameters
     6
@@ -55,8 +57,13 @@ class ContinuityExplorer(Dashboard):
         family: str | None = None,
         large: bool = False,
         visible: Sequence[str] | None = None,
+        *,
+        residuals: bool = False,
+        weights: Any = None,
+        offset: str | None = None,
+        errors: str = "model",
     ) -> None:
-        self.sample = read_sample(data, [column_name("x", x)], y, family)
+        self.sample = read_sample(data, [column_name("x", x)], y, family, weights, offset, errors)
         column = self.sample.columns[x]
         slider = StageSlider(list(STAGES), continuity, "Continuity")
         self.view = CurveView(self.sample, x)
@@ -66,18 +73,21 @@ class ContinuityExplorer(Dashboard):
         picker = KnotPicker(column, start, max_knots=6, on=self.view.chart)
         across = replace(self.view.chart.x, label="")
         if across.ticks:
-            across = replace(across, ticks=dict(list(across.ticks.items())[1:2]))
+            across = replace(across, ticks=dict([list(across.ticks.items())[len(across.ticks) // 2]]))
         self.panels = [Chart(across, Span("", 0, 1e-300), "third", title) for title in _DERIVATIVES]
         self.panel_lines = [panel.paths(2) for panel in self.panels]
-        self.launch({"continuity": slider, "knots": picker}, [self.view.chart, *self.panels], large, visible=visible)
+        self.residual_panel = ResidualPanel(self.view, residuals)
+        controls = {"continuity": slider, "residuals": self.residual_panel.switch, "knots": picker}
+        self.launch(controls, [self.view.chart, self.residual_panel.chart, *self.panels], large, visible=visible)
 
-    def update(self, continuity: str, knots: tuple[float, ...]) -> Iterator[str]:
+    def update(self, continuity: str, **_: Any) -> Iterator[str]:
         view = self.view
-        fit = self.use(_model(view.x, knots, continuity), self.sample)
+        fit = self.use(_model(view.x, self.controls["knots"].for_model, continuity), self.sample)
         view.show(fit, extra=shade_beyond(view.chart, self.sample.columns[view.x]), keys=[BEYOND_KEY])
         self.note(*view.notes)
-        if fit.classes:
-            self.note("The derivatives and the jumps are those of the logit.")
+        self.residual_panel.show(fit)
+        if fit.link_name:
+            self.note(f"The derivatives and the jumps are those of the {fit.link_name}.")
         grid = self._grid(fit)
         curves = np.array([fit.derivative(view.x, grid, order) for order in range(4)])
         for panel, lines, curve, title in zip(self.panels, self.panel_lines, curves[1:], _DERIVATIVES, strict=True):
@@ -87,6 +97,8 @@ class ContinuityExplorer(Dashboard):
             rules = [Path([knot, knot], [panel.y.low, panel.y.high], HANDLE, 0.3) for knot in fit.knots]
             lines.show(*rules, Path(grid, curve, FIT))
         yield paragraph(f"{continuity.capitalize()}: {STAGES[continuity]}.")
+        per_day = ", per day" if view.chart.x.is_date else ""
+        yield paragraph(f"f′ is the slope{per_day}, and f″ the curvature.", "hint")
         yield _parameter_table(len(fit.knots), continuity)
         yield self._jump_table(fit, grid, curves)
         yield facts({"parameters, with the intercept": fit.n_parameters, **fit.quality()})

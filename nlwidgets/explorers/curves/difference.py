@@ -18,6 +18,7 @@ from ...charts.markup import Markup, facts, table
 from ...charts.palette import HANDLE, SECOND_FIT, TRUTH
 from ...charts.span import Span
 from ...compute.difference import Difference
+from ...compute.fit import Fit
 from ...compute.model import Model
 from ...compute.sample import read_sample
 from ...compute.terms.simple import Polynomial
@@ -28,14 +29,15 @@ from ..dashboard import Dashboard
 from ..views.beyond import extrapolation_notes
 from ..views.curve_view import CurveView
 from ..views.readouts import equation
+from ..views.residual_panel import ResidualPanel
 
 
 class DifferenceExplorer(Dashboard):
     """The change in a fit as `x` goes from `a` to `b`, by default its quartiles.
 
     `model` is any model that uses `x`; by default a quadratic. Other predictors stand at their median or commonest
-    level. `zoom` fits the y axis to the curve. After each move
-    `difference`, `quotient` and `slope` hold what is on screen.
+    level. `zoom` fits the y axis to the curve. After each move `difference`, `quotient` and `slope` hold what is on
+    screen. `family`, `weights`, `offset` and `errors` are as for `fit`.
 
     >>> explorer = nl.DifferenceExplorer({"x": [0, 1, 2, 3], "y": [0, 1, 4, 9]}, x="x", y="y", a=1, b=3)
     >>> round(explorer.difference.estimate, 6), round(explorer.quotient, 6), round(explorer.slope, 6)
@@ -54,18 +56,22 @@ class DifferenceExplorer(Dashboard):
         family: str | None = None,
         large: bool = False,
         visible: Sequence[str] | None = None,
+        *,
+        residuals: bool = False,
+        weights: Any = None,
+        offset: str | None = None,
+        errors: str = "model",
     ) -> None:
         self._given = _checked(Polynomial(x, 2) if model is None else model, column_name("x", x))
-        self.sample = read_sample(data, self._given.predictors, y, family)
-        if len(self.sample.classes) > 2:
-            raise InputError(f"y has {len(self.sample.classes)} classes. Give a numeric response, or two classes.")
+        self.sample = read_sample(data, self._given.predictors, y, family, weights, offset, errors)
         lower, upper = np.quantile(self.sample.columns[x].numbers(), [0.25, 0.75]).tolist()
         self.view = view = CurveView(self.sample, x)
         sliders = {
             "a": PositionSlider(lower if a is None else a, view.low, view.high, "a", view.chart.x),
             "b": PositionSlider(upper if b is None else b, view.low, view.high, "b", view.chart.x),
         }
-        controls = {**sliders, "zoom": Switch(zoom, "Zoom to the curve")}
+        self.residual_panel = ResidualPanel(view, residuals)
+        controls = {**sliders, "zoom": Switch(zoom, "Zoom to the curve"), "residuals": self.residual_panel.switch}
         self.lines = view.chart.paths(2)
         self._names = view.chart.labels(HANDLE, offset=(0, -22))
         self.ends = CurveHandles(view.chart, list(sliders.values()))
@@ -77,7 +83,8 @@ class DifferenceExplorer(Dashboard):
         halve = Button(description="Halve the gap", tooltip="Move b halfway to a")
         halve.on_click(lambda _: self.halve_the_gap())
         self._drawn: Any = None
-        self.launch(controls, [view.chart, self.strip], large, "Drag a ◆ along the curve.", [halve], visible=visible)
+        charts = [view.chart, self.residual_panel.chart, self.strip]
+        self.launch(controls, charts, large, "Drag a ◆ along the curve.", [halve], visible=visible)
 
     def halve_the_gap(self) -> None:
         a, b = self.controls["a"], self.controls["b"]
@@ -85,12 +92,13 @@ class DifferenceExplorer(Dashboard):
         if abs(middle - a.value) > 1e-7 * self.view.chart.x.width:  # Any closer, the quotient is rounding error.
             b.value = middle
 
-    def update(self, a: float, b: float, zoom: bool) -> Iterator[str]:
+    def update(self, a: float, b: float, zoom: bool, **_: Any) -> Iterator[str]:
         fit, x = self.use(self._given, self.sample), self.view.x
+        self.difference = fit.difference(x, a, b)
         if (fit, zoom) != self._drawn:
             self._draw_fit(fit, zoom)
         self.note(*self.view.notes, *extrapolation_notes(self.sample.columns[x], a, b))
-        self.difference = fit.difference(x, a, b)
+        self.residual_panel.show(fit)
         heights = fit.mean(fit.along(x, [a, b]))
         self.quotient = float(heights[1] - heights[0]) / (b - a) if a != b else np.nan
         self.slope = self._slope(fit, a, float(heights[0]))
@@ -100,23 +108,25 @@ class DifferenceExplorer(Dashboard):
         yield equation(fit)
         yield _term_table(self.difference)
         yield _interval(self.difference)
-        if fit.classes:
-            yield facts({"change in the probability, which the charts show": heights[1] - heights[0]})
+        if fit.link_name:
+            with np.errstate(over="ignore"):  # Under separation a ratio is vast.
+                ratio = {fit.family.link.ratio: np.exp(self.difference.estimate)}
+            drawn = "probability" if fit.classes else "mean"
+            yield facts({**ratio, f"change in the {drawn}, which the charts show": heights[1] - heights[0]})
         yield facts({"b − a": b - a, "difference quotient": self.quotient, "slope at a": self.slope})
 
     def caption(self) -> list[str]:
         return super().caption() + ([] if self.error else repr(replace(self.difference, terms=None)).splitlines())
 
-    def _slope(self, fit: Any, a: float, height: float) -> float:
-        if not hasattr(fit, "derivative"):
+    def _slope(self, fit: Fit, a: float, height: float) -> float:
+        before, slope = fit.slope(self.view.x, [a - 1e-8 * self.view.chart.x.width, a]).tolist()
+        if np.isnan(slope) and not np.isnan(height):
             self.note(f"{type(fit.model).__name__} has no formula for its slope, so only the quotient is given.")
-            return np.nan
-        if a in getattr(fit, "knots", ()):
+        elif a in fit.jumps(self.view.x) or abs(slope - before) > 1e-4 * self.strip.y.width:
             self.note("a is on a knot. The slope given is that of the piece on its right.")
-        slope = float(fit.derivative(self.view.x, [a])[0])
-        return slope * height * (1 - height) if fit.classes else slope
+        return float(slope)
 
-    def _draw_fit(self, fit: Any, zoom: bool) -> None:
+    def _draw_fit(self, fit: Fit, zoom: bool) -> None:
         self.view.show(fit, keys=[Key("secant", SECOND_FIT), Key("tangent at a", TRUTH)])
         grid, curve = self.view.grid, self.view.curves[0][0]
         self.view.set_data(
@@ -125,7 +135,7 @@ class DifferenceExplorer(Dashboard):
         # No quotient is steeper than the steepest stretch of the curve, so this axis serves every a and b.
         slopes = np.diff(curve) / np.diff(grid)
         overall = Span.around("", curve, 0).width / (self.view.high - self.view.low)
-        usual = np.nanquantile(np.append(slopes, 0), [0, 1] if hasattr(fit, "derivative") else [0.1, 0.9])
+        usual = np.nanquantile(np.append(slopes, 0), [0.1, 0.9] if fit.is_stepped else [0, 1])
         reach = 1 if np.ptp(usual) > overall else 4
         self.strip.set_spans(y=Span.around("", np.append(usual, [-reach * overall, reach * overall]), 0.1))
         self._drawn = fit, zoom

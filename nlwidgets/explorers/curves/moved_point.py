@@ -21,7 +21,8 @@ class MovedPoint:
 
     def __init__(self, chart: Chart, sample: Sample, x: str, point: int | None, shift: float) -> None:
         self._chart, self._sample, self._column = chart, sample, sample.columns[x]
-        self._order = np.lexsort((sample.y, self._column.values))
+        self._heights = sample.heights
+        self._order = np.lexsort((self._heights, self._column.values))
         start = sample.n if point is None else whole_number("point", point, 1, sample.n)
         self.point = IntegerSlider(start, 1, sample.n, "Point, from the left")
         self.shift = PositionSlider(shift, -chart.y.width, chart.y.width, "Move it by")
@@ -41,12 +42,12 @@ class MovedPoint:
     def choose_nearest(self, x: float, y: float) -> None:
         # A unit of the chart's width is about twice as long on screen as one of its height.
         across = 2 * (self._column.values - x) / self._chart.x.width
-        distances = np.hypot(across, (self._sample.y - y) / self._chart.y.width)
+        distances = np.hypot(across, (self._heights - y) / self._chart.y.width)
         self.point.value, self.shift.value = int(distances[self._order].argmin()) + 1, 0
 
     def show(self) -> Path:
         """Place the handle, and return the line that leads back to where the point was."""
-        x, y = self._column.values[self.row], self._sample.y[self.row]
+        x, y = self._column.values[self.row], self._heights[self.row]
         self.handles.show(x, np.clip(y + self.shift.value, self._chart.y.low, self._chart.y.high))
         return Path([x, x], [y, y + self.shift.value], HANDLE)
 
@@ -59,4 +60,4 @@ class MovedPoint:
         )
 
     def _dragged(self, _index: int, _x: float, y: float) -> None:
-        self.shift.move_to(y - self._sample.y[self.row])
+        self.shift.move_to(y - self._heights[self.row])

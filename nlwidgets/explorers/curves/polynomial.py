@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Table
+from ...base.errors import InputError
 from ...base.limits import MAX_DEGREE, column_name, whole_number
 from ...charts.layers import Path
 from ...charts.legend import Key
@@ -14,6 +15,7 @@ from ...charts.markup import facts, paragraph, table
 from ...charts.palette import HANDLE, SECOND_FIT, TRUTH
 from ...charts.span import Span
 from ...charts.style import set_class
+from ...compute.linear.fit import LinearFit
 from ...compute.sample import read_sample
 from ...compute.terms.simple import Polynomial
 from ...controls.sliders import Choice, DegreeSlider, Switch
@@ -22,8 +24,9 @@ from ..explorer import BANDS
 from ..views.beyond import BEYOND_KEY, shade_beyond
 from ..views.curve_view import CurveView, curve_paths, trace
 from ..views.readouts import equation, fit_facts
+from ..views.residual_panel import ResidualPanel
+from .error_panel import ErrorPanel
 from .moved_point import MovedPoint
-from .polynomial_panels import ErrorPanel, ResidualPanel
 
 _USUAL_MOST = 12
 
@@ -33,6 +36,7 @@ class PolynomialExplorer(Dashboard):
 
     `compare` is the degree of a second fit. `residuals`, `errors` (training and cross-validated, against degree) and
     `beyond` (the data) add to the view. With `move`, the `point`-th point from the left can be dragged by `shift`.
+    `family`, `weights`, `offset` and `errors="robust"` are as for `fit`.
 
     >>> nl.PolynomialExplorer(nl.datasets.auto(), x="horsepower", y="mpg", degree=2, compare=1).code
     "nl.Polynomial('horsepower', degree=2)"
@@ -47,7 +51,7 @@ class PolynomialExplorer(Dashboard):
         compare: int | None = None,
         band: str | None = "confidence",
         residuals: bool = False,
-        errors: bool = False,
+        errors: bool | str = False,
         beyond: bool = False,
         move: bool = False,
         point: int | None = None,
@@ -55,27 +59,33 @@ class PolynomialExplorer(Dashboard):
         family: str | None = None,
         large: bool = False,
         visible: Sequence[str] | None = None,
+        *,
+        weights: Any = None,
+        offset: str | None = None,
     ) -> None:
-        self.sample = sample = read_sample(data, [column_name("x", x)], y, family)
+        standard_errors, by_degree = (errors, False) if isinstance(errors, str) else ("model", errors)
+        self.sample = sample = read_sample(data, [column_name("x", x)], y, family, weights, offset, standard_errors)
         distinct = len(np.unique(sample.columns[x].numbers()))
         compare = None if compare is None else whole_number("compare", compare, 0, MAX_DEGREE)
         most = max(min(_USUAL_MOST, distinct - 1), whole_number("degree", degree, 0, MAX_DEGREE), compare or 1)
+        self.view = CurveView(sample, x)
+        self.residual_panel, self.error_panel = ResidualPanel(self.view, residuals), ErrorPanel(sample, x, most)
         controls = {
             "degree": DegreeSlider(degree, max=most),
             "compare": Choice({"none": None} | {f"degree {d}": d for d in range(most + 1)}, compare, "Compare with"),
             "band": Choice(BANDS, band, "Band"),
-            "residuals": Switch(residuals, "Residuals"),
-            "errors": Switch(errors, "Error by degree"),
+            "residuals": self.residual_panel.switch,
+            "errors": Switch(by_degree, "Error by degree"),
             "beyond": Switch(beyond, "Beyond the data"),
         }
-        self.view = CurveView(sample, x)
-        self.residual_panel, self.error_panel = ResidualPanel(sample, x), ErrorPanel(sample, x, most)
         self._is_beyond = False
         self._unmoved_fit = cache(lambda degree: Polynomial(x, degree).fit_sample(sample))
-        if not sample.classes:  # A class has no height to drag.
+        if sample.family.is_least_squares:  # A class or a count cannot take every height.
             self.moved = MovedPoint(self.view.chart, sample, x, point, shift)
             self.view.chart.on_click(self._clicked)
             controls |= {"move": Switch(move, "Move a point"), "point": self.moved.point, "shift": self.moved.shift}
+        elif move and not sample.classes:
+            raise InputError(f"move=True needs least squares, and the family is {family!r}. Leave one of them out.")
         self.launch(
             controls, [self.view.chart, self.residual_panel.chart, self.error_panel.chart], large, visible=visible
         )
@@ -85,13 +95,12 @@ class PolynomialExplorer(Dashboard):
         degree: int,
         compare: int | None,
         band: str | None,
-        residuals: bool,
         errors: bool,
         beyond: bool,
         move: bool = False,
         **_: Any,
     ) -> Iterator[str]:
-        self._arrange(residuals, errors, beyond, move)
+        self._arrange(errors, beyond, move)
         sample = self.moved.sample() if move else self.sample
         fit = self.use(Polynomial(self.view.x, degree), sample)
         second = None
@@ -100,10 +109,9 @@ class PolynomialExplorer(Dashboard):
             second = Polynomial(self.view.x, compare).fit_sample(sample) if is_moved else self._unmoved_fit(compare)
             self.note(*(f"Degree {compare}: {note}" for note in second.notes if note not in fit.notes))
         self._draw(fit, second, band, move)
-        if residuals:
-            self.residual_panel.show(fit, self.view.chart.x)
+        self.residual_panel.show(fit)
         yield equation(fit)
-        yield fit_facts(fit) if second is None else _side_by_side(fit, second)
+        yield fit_facts(fit) if second is None else _side_by_side([degree, compare], [fit, second])
         if errors:
             yield facts(self.error_panel.show(degree))
             self.note(*self.error_panel.validation.notes[:2])
@@ -112,10 +120,9 @@ class PolynomialExplorer(Dashboard):
         if move:
             yield paragraph("Drag the large point up or down. Click any other point to choose it.", "hint")
 
-    def _arrange(self, residuals: bool, errors: bool, beyond: bool, move: bool) -> None:
-        set_class(self.residual_panel.chart, "nl-hidden", not residuals)
+    def _arrange(self, errors: bool, beyond: bool, move: bool) -> None:
         set_class(self.error_panel.chart, "nl-hidden", not errors)
-        if not self.sample.classes:
+        if "move" in self.controls:
             set_class(self.moved.point, "nl-hidden", not move)
             set_class(self.moved.shift, "nl-hidden", not move)
             if not move:
@@ -123,10 +130,10 @@ class PolynomialExplorer(Dashboard):
         if beyond != self._is_beyond:
             self._is_beyond, sample, x = beyond, self.sample, self.view.x
             across = Span.of_column(sample.columns[x], 0.3) if beyond else None
-            up = Span.around(sample.response, sample.y, 0.5) if beyond and not sample.classes else None
+            up = Span.around(sample.response, sample.heights, 0.5) if beyond and not sample.classes else None
             self.view.set_data(sample, x, x_span=across, y_span=up)
 
-    def _draw(self, fit: Any, second: Any, band: str | None, move: bool) -> None:
+    def _draw(self, fit: LinearFit, second: LinearFit | None, band: str | None, move: bool) -> None:
         view, paths, keys = self.view, [], []
         grid = np.linspace(view.low, view.high, 120)
         if self._is_beyond:
@@ -137,13 +144,13 @@ class PolynomialExplorer(Dashboard):
             )
         if second is not None:
             paths += curve_paths(grid, trace(second, {view.x: grid}, band), SECOND_FIT)
-            keys.append(Key(f"degree {second.model.degree}", SECOND_FIT))
+            keys.append(Key(f"degree {self.values['compare']}", SECOND_FIT))
         if move:
             paths.append(self.moved.show())
             # Both keys come at once: a legend that grew during a drag would push the chart from under the mouse.
             keys += [Key("point to drag", HANDLE, "circle"), Key("fit before the move", TRUTH)]
         if fit.sample is not self.sample:
-            paths.append(Path(grid, self._unmoved_fit(fit.model.degree).mean({view.x: grid}), TRUTH))
+            paths.append(Path(grid, self._unmoved_fit(self.values["degree"]).mean({view.x: grid}), TRUTH))
             self.note(self.moved.describe())
         view.show(fit, band, paths, keys)
         self.note(*view.notes)
@@ -154,10 +161,12 @@ class PolynomialExplorer(Dashboard):
                 self.moved.choose_nearest(x, y)
 
 
-def _side_by_side(*fits: Any) -> str:
-    measures = {"R²": "r_squared", "adjusted R²": "adjusted_r_squared", "σ": "sigma"}
-    if fits[0].classes:
-        measures = {"deviance": "deviance"}
-    measures = {"parameters": "n_parameters", **measures, "AIC": "aic"}
-    rows = [[label, *(getattr(fit, name) for fit in fits)] for label, name in measures.items()]
-    return table(["", *(f"degree {fit.model.degree}" for fit in fits)], rows, digits=4)
+def _side_by_side(degrees: Sequence[int | None], fits: Sequence[LinearFit]) -> str:
+    columns = [_measures(fit) for fit in fits]
+    rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
+    return table(["", *(f"degree {degree}" for degree in degrees)], rows, digits=4)
+
+
+def _measures(fit: LinearFit) -> dict[str, float]:
+    adjusted = {"R²": fit.r_squared, "adjusted R²": fit.adjusted_r_squared} if fit.family.is_least_squares else {}
+    return {"parameters": fit.n_parameters, **adjusted, **fit.quality(), "AIC": fit.aic}

@@ -23,6 +23,7 @@ from ...controls.sliders import Choice, DegreeSlider, Switch
 from ..dashboard import Dashboard
 from ..views.curve_view import CurveView
 from ..views.readouts import equation
+from ..views.residual_panel import ResidualPanel
 
 _BASES = {"truncated powers": "truncated", "B-splines": "bspline"}
 _TABLE_CHARACTERS = 35
@@ -32,7 +33,7 @@ class SplineExplorer(Dashboard):
     """A regression spline with knots to drag, by default at the quartiles.
 
     `natural` makes it a natural cubic spline. `basis` is "truncated" or "bspline", and `scaled` multiplies each
-    basis function by its coefficient.
+    basis function by its coefficient. `family`, `weights`, `offset` and `errors` are as for `fit`.
 
     >>> nl.SplineExplorer(nl.datasets.wage(), x="age", y="wage", knots=[25, 40, 60]).fit.n_parameters
     7
@@ -51,33 +52,41 @@ class SplineExplorer(Dashboard):
         family: str | None = None,
         large: bool = False,
         visible: Sequence[str] | None = None,
+        *,
+        residuals: bool = False,
+        weights: Any = None,
+        offset: str | None = None,
+        errors: str = "model",
     ) -> None:
-        self.sample = read_sample(data, [column_name("x", x)], y, family)
+        self.sample = read_sample(data, [column_name("x", x)], y, family, weights, offset, errors)
         self.view = CurveView(self.sample, x)
+        self.residual_panel = ResidualPanel(self.view, residuals)
         controls: dict[str, Any] = {
             "degree": DegreeSlider(whole_number("degree", degree, 1, MAX_SPLINE_DEGREE), max=5),
             "natural": Switch(natural, "Natural cubic"),
             "basis": Choice(_BASES, basis, "Basis"),
             "scaled": Switch(scaled, "× coefficients"),
+            "residuals": self.residual_panel.switch,
             "knots": KnotPicker(self.sample.columns[x], knots, on=self.view.chart),
         }
         span = self.view.chart.x
         self.basis_chart = Chart(Span("", span.low, span.high, span.ticks), Span("", 0, 1), "strip")
         self.basis_lines = self.basis_chart.paths(1.8)
         self._table_x = _table_places(x, self.view.low, self.view.high)
-        self.launch(controls, [self.view.chart, self.basis_chart], large, visible=visible)
+        self.launch(controls, [self.view.chart, self.residual_panel.chart, self.basis_chart], large, visible=visible)
 
-    def update(self, degree: int, natural: bool, basis: str, scaled: bool, knots: tuple[float, ...]) -> Iterator[str]:
-        x = self.view.x
+    def update(self, degree: int, natural: bool, basis: str, scaled: bool, **_: Any) -> Iterator[str]:
+        x, knots = self.view.x, self.controls["knots"].for_model
         self.controls["degree"].disabled = natural
         fit = self.use(NaturalSpline(x, knots) if natural else Spline(x, knots, degree=degree), self.sample)
         self.view.show(fit)
+        self.residual_panel.show(fit)
         self.note(*self.view.notes)
         edges = np.array([self.view.low, *fit.knots, self.view.high])
         segments = 1 if degree == 1 and not natural else max(56 // len(edges), 6)
         grid = np.interp(np.arange((len(edges) - 1) * segments + 1) / segments, np.arange(len(edges)), edges)
         names, columns, coefficients = _basis(fit, basis, np.concatenate([grid, self._table_x]))
-        self._draw_basis(grid, columns[: len(grid)], coefficients if scaled else None, basis)
+        self._draw_basis(grid, columns[: len(grid)], coefficients if scaled else None, basis, fit.link_name)
         yield equation(fit)
         counts = {"parameters, with the intercept": fit.n_parameters, "df, without it": fit.n_parameters - 1}
         yield facts({"knots": len(fit.knots), **counts, **fit.quality()})
@@ -88,10 +97,13 @@ class SplineExplorer(Dashboard):
         ]
         yield table([f"at {x} =", *map(self.sample.columns[x].label, self._table_x)], rows, "Basis table", digits=4)
 
-    def _draw_basis(self, grid: Floats, columns: Floats, coefficients: Floats | None, basis: str) -> None:
+    def _draw_basis(self, grid: Floats, columns: Floats, coefficients: Floats | None, basis: str, link: str) -> None:
         title = "Basis functions"
         if coefficients is not None:
-            columns, title = columns * coefficients, "Basis functions × their coefficients"
+            columns, title = (
+                columns * coefficients,
+                "Basis functions × their coefficients" + (f", on the {link}" if link else ""),
+            )
             if self.basis_chart.y.ticks:  # The axis is still that of the unscaled functions.
                 self.basis_chart.set_spans(y=Span("", 0, 1))
             keep_in_view(self.basis_chart, columns.ravel())

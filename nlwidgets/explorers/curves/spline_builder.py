@@ -1,6 +1,7 @@
 """Build a spline by hand: a slider for each coefficient of the truncated-power basis."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,7 @@ from ...compute.terms.splines import Spline
 from ...controls.coefficients import CoefficientSliders, coefficient_name, read_coefficients
 from ...controls.sliders import Switch
 from ..dashboard import Dashboard
-from ..views.curve_view import response_span
+from ..views.curve_view import data_key, response_span
 
 _MOST_KNOTS = 6
 
@@ -36,7 +37,7 @@ class SplineBuilder(Dashboard):
     """A spline whose `coefficients` you set: the intercept, the powers of `x`, then one for each of the `knots`.
 
     Without data, x runs between `limits`. With data, the readout scores your curve against `fit`, the least-squares
-    one. `terms` draws each column times its coefficient.
+    one, with any `weights`. `terms` draws each column times its coefficient.
 
     >>> nl.SplineBuilder(knots=[35, 65], coefficients=[-0.3, 2, -2, -3]).curve([0, 35, 80]).round(6).tolist()
     [-0.3, 69.7, 24.7]
@@ -54,13 +55,19 @@ class SplineBuilder(Dashboard):
         limits: tuple[float, float] = (0, 80),
         large: bool = False,
         visible: Sequence[str] | None = None,
+        *,
+        weights: Any = None,
     ) -> None:
-        self.sample = sample = None if data is None else read_sample(data, [column_name("x", x)], y, "gaussian")
+        self.sample = sample = (
+            None if data is None else read_sample(data, [column_name("x", x)], y, "gaussian", weights)
+        )
         self._column = column = sample.columns[x] if sample else Column(x, _read_limits(limits))
         self._knots, self._degree = _read_inner_knots(knots, column), whole_number("degree", degree, 1, 3)
         self._spline = Spline(x, self._knots, degree=self._degree)
         self._labels = [(), *self._spline.textbook_labels(column)]
-        self._best = self._spline.fit_sample(sample) if sample else None
+        self._best = None
+        with suppress(InputError):  # The update says why.
+            self._best = self._spline.fit_sample(sample) if sample else None
         self._grid = np.union1d(np.linspace(*value_range(x, column.values), 2 if degree == 1 else 70), self._knots)
         self._basis = evaluate_labels(self._labels, {x: self._grid})
         start = self._starting_coefficients(coefficients)
@@ -92,6 +99,8 @@ class SplineBuilder(Dashboard):
 
     def update(self, coefficients: tuple[float, ...], terms: bool) -> Iterator[str]:
         self.model, self.fit = self._spline, self._best
+        if self.sample and not self._best:
+            self.use(self._spline, self.sample)
         self._draw(self._basis * coefficients, terms)
         names = [write_label(label, HTML) if label else "" for label in self._labels]
         parts = write_sum(list(zip(coefficients, names, strict=True)), HTML, 5)
@@ -99,8 +108,9 @@ class SplineBuilder(Dashboard):
         yield self._piece_table(coefficients)
         if self.fit is not None:
             self.note(*self.fit.notes)
-            own = np.sqrt(np.mean(np.square(self.fit.sample.y - self.curve(self._column.values))))
-            yield facts({"your RMSE": own, "least squares": np.sqrt(self.fit.deviance / self.fit.n)}, digits=5)
+            errors = self.fit.sample.y - self.curve(self._column.values), self.fit.residuals
+            own, least = np.sqrt(np.average(np.square(errors), axis=1, weights=self.fit.sample.weights))
+            yield facts({"your RMSE": own, "least squares": least}, digits=5)
 
     def caption(self) -> list[str]:
         return [*super().caption(), f"Coefficients set by hand: {listed(self.values['coefficients'], most=10)}"]
@@ -121,7 +131,7 @@ class SplineBuilder(Dashboard):
         self._rules.show(*(Path([knot, knot], [chart.y.low, chart.y.high], DATA) for knot in self._knots))
         self.term_lines.show(*(Path(self._grid, part, colour_of(index)) for index, part in shown))
         self.lines.show(Path(self._grid, curve, FIT))
-        keys = [Key("data", DATA, "circle")] if self.sample else []
+        keys = [data_key(self.sample)] if self.sample else []
         keys += [Key("your curve", FIT), Key("knot", DATA, "dashed")]
         for index, _ in shown:
             keys.append(

@@ -22,10 +22,13 @@ from ..dashboard import Dashboard
 from ..views.beyond import extrapolation_notes
 from ..views.curve_view import CurveView, trace
 from ..views.readouts import equation, fit_facts
+from ..views.residual_panel import ResidualPanel
 
 
 class StepsExplorer(Dashboard):
     """A constant between cuts. `knots` are the cuts, by default the quartiles; `prediction` is the fit `at` one x.
+
+    `family`, `weights`, `offset` and `errors` are as for `fit`.
 
     >>> nl.StepsExplorer({"x": [0, 1, 2, 3], "y": [1, 3, 7, 9]}, x="x", y="y", knots=[2], at=2).prediction
     8.0
@@ -41,22 +44,30 @@ class StepsExplorer(Dashboard):
         family: str | None = None,
         large: bool = False,
         visible: Sequence[str] | None = None,
+        *,
+        residuals: bool = False,
+        weights: Any = None,
+        offset: str | None = None,
+        errors: str = "model",
     ) -> None:
-        self.sample = read_sample(data, [column_name("x", x)], y, family)
+        self.sample = read_sample(data, [column_name("x", x)], y, family, weights, offset, errors)
         self.view = view = CurveView(self.sample, x)
         slider = PositionSlider(at, view.low, view.high, "Predict at", view.chart.x)
         self.guide = view.chart.paths(1.5)
         picker = KnotPicker(self.sample.columns[x], knots, description="Cuts", on=view.chart)
         self.query = CurveHandles(view.chart, [slider])
         self._sorted_x = np.sort(self.sample.columns[x].values)
-        self.launch({"at": slider, "knots": picker}, [view.chart], large, visible=visible)
+        self.residual_panel = ResidualPanel(view, residuals)
+        controls = {"at": slider, "residuals": self.residual_panel.switch, "knots": picker}
+        self.launch(controls, [view.chart, self.residual_panel.chart], large, visible=visible)
 
-    def update(self, at: float, knots: tuple[float, ...]) -> Iterator[str]:
+    def update(self, at: float, **_: Any) -> Iterator[str]:
         view, column = self.view, self.sample.columns[self.view.x]
         earlier, self.prediction = self.fit, np.nan
-        fit = self.use(Steps(view.x, knots), self.sample)
+        fit = self.use(Steps(view.x, self.controls["knots"].for_model), self.sample)
         if fit is not earlier:
             view.show(fit, keys=[Key("prediction: drag it", HANDLE, "diamond")])
+        self.residual_panel.show(fit)
         self.note(*view.notes, *extrapolation_notes(column, at))
         if at in fit.knots:
             self.note(f"{view.x} = {column.label(at)} is on a cut, so it belongs to the interval on its right.")
@@ -72,7 +83,8 @@ class StepsExplorer(Dashboard):
 
     def caption(self) -> list[str]:
         at = self.sample.columns[self.view.x].label(self.values["at"])
-        return super().caption() + [f"Prediction at {self.view.x} = {at}: {self.prediction:.5g}"] * (not self.error)
+        own = [] if self.error else [f"Prediction at {self.view.x} = {at}: {self.prediction:.5g}"]
+        return [*super().caption(), *own]
 
     def _intervals(self, fit: LinearFit, at: float) -> Markup:
         x, label = self.view.x, self.sample.columns[self.view.x].label
@@ -81,6 +93,8 @@ class StepsExplorer(Dashboard):
         names = [f"{x} < {cuts[0]}", *inner, f"{x} ≥ {cuts[-1]}"] if cuts else [f"every {x}"]
         counts = np.diff([0, *np.searchsorted(self._sorted_x, fit.knots), fit.n]).tolist()
         means = fit.mean({x: np.array([self.view.low, *fit.knots])}).tolist()
-        header = ["interval", "rows", f"share {fit.classes[1]}" if fit.classes else f"mean {self.sample.response}"]
+        what = f"share {fit.classes[1]}" if fit.classes else f"mean {self.sample.response}"
+        how = "fitted " if self.sample.offset_name else "" if self.sample.weights is None else "weighted "
+        header = ["interval", "rows", how + what]
         lit = int(np.searchsorted(fit.knots, at, side="right"))
         return table(header, zip(names, counts, means, strict=True), lit=lit)

@@ -9,11 +9,15 @@ from ...compute.columns import Column
 BEYOND_KEY = Key("no data: extrapolation", DATA, "band")
 
 
+def shade(chart: Chart, left: float, right: float, colour: str = DATA, fill: float = 0.13) -> Path:
+    """A tint over the chart's whole height, between two values of x."""
+    low, high = chart.y.low, chart.y.high
+    return Path([left, right, right, left], [low, low, high, high], colour, fill=fill)
+
+
 def shade_beyond(chart: Chart, column: Column) -> list[Path]:
     """Grey over the stretches of the chart to each side of the column's values."""
-    sides = (chart.x.low, column.values.min()), (column.values.max(), chart.x.high)
-    heights = [chart.y.low, chart.y.low, chart.y.high, chart.y.high]
-    return [Path([left, right, right, left], heights, DATA, fill=0.13) for left, right in sides]
+    return [shade(chart, chart.x.low, column.values.min()), shade(chart, column.values.max(), chart.x.high)]
 
 
 def extrapolation_notes(column: Column, *places: float) -> list[str]:

@@ -13,6 +13,7 @@ from ...charts.palette import DATA, FIT, colour_of
 from ...charts.span import Span
 from ...compute.bands import BandedFit
 from ...compute.fit import Fit
+from ...compute.outcome import probabilities
 from ...compute.sample import Sample
 
 MOST_CURVES = 7
@@ -22,6 +23,16 @@ GAP_NOTE = "The curve has a gap where the data do not determine the fit."
 def band_kind(fit: Fit, wanted: str | None) -> str:
     """The kind of band asked for, if the fit has it."""
     return wanted if wanted in fit.band_kinds else "confidence"
+
+
+def band_name(fit: Fit, wanted: str | None = "confidence") -> str:
+    kind = band_kind(fit, wanted)
+    return f"95% robust {kind} band" if fit.sample.errors == "robust" and kind == "confidence" else f"95% {kind} band"
+
+
+def data_key(sample: Sample) -> Key:
+    weighting = "" if sample.weights is None else f", weighted by {sample.weights_name or 'row'}"
+    return Key(f"data{weighting}", DATA, "circle")
 
 
 def trace(fit: Fit, points: Points, kind: str | None = "confidence") -> Floats:
@@ -41,6 +52,18 @@ def curve_paths(x: Floats, rows: Floats, colour: str = FIT) -> list[Path]:
     return [*band(x, rows[1], rows[2], colour), Path(x, rows[0], colour)]
 
 
+def level_paths(rows: Floats, colour: str = FIT) -> list[Path]:
+    """A `trace` over a factor: a bar for each level, at 0, 1, 2, …"""
+    bars = (np.arange(rows.shape[1])[:, None] + [-0.35, 0.35, np.nan]).ravel()
+    return curve_paths(bars, rows.repeat(3, axis=1) + 0 * bars, colour)
+
+
+def with_held(varying: Points, held: Mapping[str, float]) -> Points:
+    """The points, with the predictors that are `held` at one value each."""
+    rows = len(next(iter(varying.values())))
+    return {name: np.full(rows, value) for name, value in held.items()} | dict(varying)
+
+
 def response_span(sample: Sample) -> Span:
     if not sample.classes:
         return Span.around(sample.response, sample.heights, 0.08)
@@ -48,7 +71,7 @@ def response_span(sample: Sample) -> Span:
     return Span(label, -0.12, 1.12, {0: "0", 0.25: "0.25", 0.5: "0.5", 0.75: "0.75", 1: "1"})
 
 
-def _jitter(rows: int, reach: float) -> Floats:
+def jitter(rows: int, reach: float) -> Floats:
     return np.random.default_rng(0).uniform(-reach, reach, rows)
 
 
@@ -86,7 +109,7 @@ class CurveView:
         self.low, self.high = (x_span.low, x_span.high) if x_span else (float(across.min()), float(across.max()))
         if self.x_levels is not None:
             x_span = Span.of_levels(x, list(map(column.label, self.x_levels)))
-            across = column.positions(self.x_levels) + _jitter(sample.n, 0.25)
+            across = column.positions(self.x_levels) + jitter(sample.n, 0.25)
         self.chart.set_spans(x_span or Span.of_column(column), y_span or response_span(sample))
         groups = (
             sample.columns[self.group].positions(self.levels) if self.group in sample.columns and self.group else None
@@ -94,33 +117,42 @@ class CurveView:
         if len(sample.classes) > 2:
             up, groups = -0.1 + 0.08 * sample.y / len(sample.classes), sample.y
         elif sample.classes:  # Points sit just outside 0 and 1, spread out so that they can be counted.
-            up = -0.055 + 1.11 * sample.y + _jitter(sample.n, 0.035)
+            up = -0.055 + 1.11 * sample.y + jitter(sample.n, 0.035)
         self.spots = across, up
         self.cloud.show(across, up, groups)
 
     def show(
-        self, fit: Fit, kind: str | None = "confidence", extra: Sequence[Path] = (), keys: Sequence[Key] = ()
+        self,
+        fit: Fit,
+        kind: str | None = "confidence",
+        extra: Sequence[Path] = (),
+        keys: Sequence[Key] = (),
+        others: Points | None = None,
     ) -> None:
-        """Draw the fit, with a band of this `kind` if it has one, and any `extra` paths with their `keys`."""
+        """Draw the fit, with a band of this `kind` if it has one, and any `extra` paths with their `keys`.
+
+        The other predictors are typical, or at the one point `others`. A group that it names gets one curve.
+        """
         self.grid = fit.grid(self.x, self.low, self.high) if self.x_levels is None else self.x_levels
-        held = fit.held_values(self.x)
-        points = {name: np.full(len(self.grid), value) for name, value in held.items()} | {self.x: self.grid}
+        given = {name: float(values[0]) for name, values in (others or {}).items() if name != self.x}
+        held = fit.held_values(self.x, *given) | given
+        points = with_held({self.x: self.grid}, held)
         lines = [points]
-        own_keys = [Key("data", DATA, "circle"), Key("fit", FIT)]
-        if self.group and self.group in held:
+        own_keys = [data_key(self.sample), Key("fit", FIT)]
+        if self.group and self.group in held and self.group not in given:
             lines = [points | {self.group: self._within(self.group, level)} for level in self.levels]
             own_keys = class_keys(self.group, list(map(self.sample.columns[self.group].label, self.levels)))
             del held[self.group]
         if len(fit.classes) > 2:
             blank = np.full((2, len(self.grid)), np.nan)
-            self.curves = [np.vstack([shares, blank]) for shares in fit.outcome(points).T[:-1]]
+            self.curves = [np.vstack([shares, blank]) for shares in probabilities(fit.outcome(points)).T]
             own_keys = class_keys(self.sample.response, fit.classes)
         else:
             self.curves = [trace(fit, line, kind) for line in lines]
-        paths = [path for index, rows in enumerate(self.curves) for path in self._paths(rows, colour_of(index))]
+        paths = [path for i, rows in enumerate(self.curves) for path in self.paths(self.grid, rows, colour_of(i))]
         self.lines.show(*extra, *paths)
         if any(path.fill for path in paths):
-            own_keys.append(Key(f"95% {band_kind(fit, kind)} band", FIT if len(self.curves) == 1 else DATA, "band"))
+            own_keys.append(Key(band_name(fit, kind), FIT if len(self.curves) == 1 else DATA, "band"))
         self.chart.set_legend(*own_keys, *keys)
         has_gap = any(
             (np.isnan(rows[0]) & ~np.isnan(sum(line.values()))).any()
@@ -128,7 +160,9 @@ class CurveView:
         )
         self.notes = [*([GAP_NOTE] if has_gap else []), *held_notes(fit, held)]
         if self.sample.offset_name and not fit.classes:
-            self.notes.append(f"Each point is moved to that {self.sample.offset_name}, to stand beside the curve.")
+            self.notes.append(
+                f"Each point is moved to the median {self.sample.offset_name}, to stand beside the curve."
+            )
         if band_kind(fit, kind) == "prediction":
             self.notes += cast(BandedFit, fit).prediction_notes
 
@@ -139,11 +173,9 @@ class CurveView:
         is_inside = (self.grid >= own.min(initial=np.inf) - reach) & (self.grid <= own.max(initial=-np.inf) + reach)
         return np.where(is_inside | (self.x_levels is not None), level, np.nan)
 
-    def _paths(self, rows: Floats, colour: str) -> list[Path]:
-        if self.x_levels is None:
-            return curve_paths(self.grid, rows, colour)
-        bars = (np.arange(len(self.grid))[:, None] + [-0.35, 0.35, np.nan]).ravel()
-        return curve_paths(bars, rows.repeat(3, axis=1) + 0 * bars, colour)
+    def paths(self, grid: Floats, rows: Floats, colour: str) -> list[Path]:
+        """The band and line of one `trace`."""
+        return curve_paths(grid, rows, colour) if self.x_levels is None else level_paths(rows, colour)
 
 
 def held_notes(fit: Fit, held: Mapping[str, Any]) -> list[str]:

@@ -1,49 +1,18 @@
-"""The two strips that can stand beneath a polynomial: its residuals, and the error of every degree."""
+"""The strip beneath a polynomial that gives the error of every degree."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from ...base.errors import InputError
-from ...charts.chart import Chart
-from ...charts.layers import Path
-from ...charts.legend import Key
-from ...charts.palette import FIT, ORANGE
 from ...charts.span import Span
 from ...compute.evaluation.folds import assign_folds
 from ...compute.evaluation.validation import CrossValidation, validate_sample
-from ...compute.fit import Fit
 from ...compute.sample import Sample
 from ...compute.terms.simple import Polynomial
 from ..views.score_chart import ScoreChart, metric_name
 
-_FOLDS, _BINS = 10, 10
-
-
-class ResidualPanel:
-    def __init__(self, sample: Sample, x: str) -> None:
-        self._x = x
-        self.chart = Chart(Span("", 0, 1), Span("", -1, 1), "strip", "Residuals: observed − fitted")
-        self.cloud = self.chart.cloud(sample.n, keep=False)
-        self.lines = self.chart.paths(2)
-        self._reach = 1e-3 * float(np.ptp(sample.y)) or 1.0
-        values = sample.columns[x].values
-        edges = np.linspace(values.min(), values.max(), _BINS + 1)[1:-1]
-        self._bins = np.unique(np.digitize(values, edges), return_inverse=True)[1]
-        self.chart.set_legend(Key(f"mean in each of {_BINS} slices", ORANGE))
-
-    def show(self, fit: Fit, across: Span) -> None:
-        residuals = fit.residuals
-        if (largest := float(np.abs(residuals).max())) > self._reach:
-            self._reach = 1.1 * largest
-        spans = replace(across, label=""), Span("", -self._reach, self._reach)
-        if spans != (self.chart.x, self.chart.y):
-            self.chart.set_spans(*spans)
-        x = fit.sample.columns[self._x].values
-        self.cloud.show(x, residuals)
-        centres, means = (np.bincount(self._bins, values) / np.bincount(self._bins) for values in (x, residuals))
-        self.lines.show(Path([across.low, across.high], [0, 0], FIT), Path(centres, means, ORANGE))
+_FOLDS = 10
 
 
 class ErrorPanel:
