@@ -55,7 +55,11 @@ class Shape:
             has_word = any(is_word(cells[place]) for place in self.numeric if place < len(cells))
             return not has_word and self.is_wide(cells) and (bool(self.values_in(cells)) or not self.numeric)
 
-        return next((p for p, (_, cells) in enumerate(self.rows) if is_clean(cells)), self.rows.index(self.body[-1]))
+        # A short row above the first full one, such as "Survey, 2024", is a title if words follow it.
+        start = self.rows.index(self.body[0])
+        start = 0 if is_clean(self.body[0][1]) else start
+        clean = (place for place, (_, cells) in enumerate(self.rows) if place >= start and is_clean(cells))
+        return next(clean, self.rows.index(self.body[-1]))
 
     @property
     def header_agrees(self) -> bool:

@@ -165,7 +165,7 @@ class _Reading:
         for place, cells in enumerate(columns):
             heading = self.names[place] if place < len(self.names) else ""
             if heading or any(cells):
-                name = base = " ".join(heading.split()) or f"column {place + 1}"
+                name = base = " ".join(re.sub(r"^'(.*)'$", r"\1", heading).split()) or f"column {place + 1}"
                 while name in found.values():
                     name = f"{base} (column {place + 1})" if name == base else name + "'"
                     self.notes.append(f"Two columns are called {base!r}; the later one is now {name!r}.")

@@ -69,14 +69,16 @@ def _best_separator(text: bytes) -> str:
     def merit(mark: str) -> tuple[bool, bool, bool, float]:
         shape = shapes[mark]
         # Blanks also occur inside names, so they need numbers between them, or every row alike.
-        is_table = shape.width > 1 and (len(shape.body) > 1 or shape.body[0] is shape.rows[-1])
+        later = shape.rows[len(shape.rows) // 2 :]
+        is_table = shape.width > 1 and 2 * sum(len(cells) > 1 for _, cells in later) >= len(later)
         splits = is_table and (mark != " " or bool(shape.numeric) or len(shape.body) == len(shape.rows))
         has_header = splits and shape.header_agrees and (bool(shape.numeric) or not has_numbers)
         return splits, has_header, has_header and mark != " ", shape.agreement
 
-    has_numbers = any(shape.numeric and shape.header_agrees for shape in shapes.values())
+    has_numbers = any(s.numeric and (s.header_agrees or (m != " " and s.body == s.rows)) for m, s in shapes.items())
     best = max(shapes, key=merit, default=";")
     is_one_column = not shapes or not merit(best)[0]
     if best == "," and ";" in shapes and shapes[";"].numeric and not shapes[best].header_agrees:
-        is_one_column = shapes[";"].header_agrees  # A heading above numbers with decimal commas.
+        # A heading above numbers with decimal commas.
+        is_one_column = shapes[";"].header_agrees and len(shapes[","].rows[shapes[";"].first_clean - 1][1]) == 1
     return next((m for m in "|;\t" if m.encode() not in text[:100_000]), ",") if is_one_column else best

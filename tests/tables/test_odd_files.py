@@ -34,6 +34,9 @@ FILES = [
     ("name\nAda Byron\nAlan Turing\n", {"name": ["Ada Byron", "Alan Turing"]}),
     ("plot\ty\nPlot 1\t5\nPlot 2\t6\n", {"plot": ["Plot 1", "Plot 2"], "y": [5, 6]}),
     ("plot,kind\nPlot 1 a,x\nPlot 2 b,y\n", {"plot": ["Plot 1 a", "Plot 2 b"], "kind": ["x", "y"]}),
+    ("a,on 1 x,5\na,on 1 x,4\n", {"V1": ["a", "a"], "V2": ["on 1 x", "on 1 x"], "V3": [5, 4]}),
+    ("'x' 'y'\n1 2\n", {"x": [1], "y": [2]}),
+    ("Survey, 2024\n\ng,x,y\na,1,2\nb,3,4\n", {"g": ["a", "b"], "x": [1, 3], "y": [2, 4]}),
     ("Title\nx,y\n1,2\n3,4\n", {"x": [1, 3], "y": [2, 4]}),
     (",x\n0,1.5\n1,2.5\n", {"column 1": [0, 1], "x": [1.5, 2.5]}),
     (
