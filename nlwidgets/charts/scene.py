@@ -10,7 +10,7 @@ from ..base.arrays import Flags, Floats
 from .palette import BLUE, GREY, ORANGE, VERMILION, rgb
 
 ABOVE, BELOW = ORANGE, VERMILION
-_SIZE = (1080, 744)
+_SIZE = (810, 558)
 _HEIGHT = 0.62
 """Of the box, whose floor is a unit square."""
 _SHADES = 60
@@ -67,7 +67,7 @@ class Scene:
         a, b = np.vstack([_CORNERS, _CORNERS[:1]]).T
         faces = [(a, b, 0 * a), (0 * a + 1 - near_x, a, b), (a, 0 * a + 1 - near_y, b)]
         for face in faces:
-            self._pen.line(self._pixels(*face).ravel().tolist(), _FRAME, 2)
+            self._pen.line(self._pixels(*face).ravel().tolist(), _FRAME, 1)
 
     def sheet(self, heights: Floats) -> None:
         """A smooth surface through heights at the nodes of a grid."""
@@ -101,7 +101,7 @@ class Scene:
 
     def points(self, places: Sequence[Floats], is_above: Flags) -> None:
         """Discs above the surface and rings below it, all in front so that none is hidden."""
-        radius = float(np.interp(len(is_above), [100, 1000], [7, 4]))
+        radius = float(np.interp(len(is_above), [100, 1000], [5.5, 3]))
         centres = self._pixels(*places)
         boxes = np.hstack([centres - radius, centres + radius])
         for box in boxes[~is_above].tolist():

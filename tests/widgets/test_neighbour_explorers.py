@@ -130,19 +130,17 @@ def test_the_surface_is_the_fit_from_every_side(men, model):
 
 @pytest.mark.parametrize("turn", [-135, -45, 45, 135])
 def test_a_near_terrace_hides_a_far_one(turn):
-    camera, heights = Camera(turn, 10), np.full((2, 2), 0.3)
-    near_x, near_y = camera.near_edges()
-    heights[near_x, near_y] = 1
+    camera, heights = Camera(turn, 50), np.full((2, 2), 0.3)
+    near = np.array(camera.near_edges())
+    heights[*near] = 0.6
     scene = Scene(camera)
     scene.terraces(heights)
 
-    def colour_over(x, y, z):
-        across, up = camera.project(np.array(x), np.array(y), np.array(z))
+    def colour_over(nearness, z):
+        across, up = camera.project(*(0.5 + (near - 0.5) * nearness), np.array(z))
         return scene.image.getpixel((int(across * scene.image.width), int((1 - up) * scene.image.height)))
 
-    wall_of_near = colour_over(near_x, 0.25 + near_y / 2, 0.6)
-    top_of_far = colour_over(0.7 - near_x * 0.4, 0.8 - near_y * 0.6, 0.3)
-    assert top_of_far == wall_of_near != 0
+    assert colour_over(-0.1, 0.3) == colour_over(0.5, 0.6) != colour_over(-0.8, 0.3) != 0
 
 
 def test_noise_columns_raise_the_error_and_scatter_the_neighbours(moons):

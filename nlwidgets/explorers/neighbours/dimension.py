@@ -10,7 +10,7 @@ from ...base.arrays import Floats, Table
 from ...base.errors import InputError
 from ...base.limits import whole_number
 from ...charts.chart import Chart
-from ...charts.layers import Path, band
+from ...charts.layers import Path, band, shaded
 from ...charts.legend import Key
 from ...charts.markup import facts
 from ...charts.palette import DATA, FIT, HANDLE
@@ -54,11 +54,12 @@ class DimensionExplorer(Dashboard):
         family: str | None = None,
         large: bool = False,
         visible: Sequence[str] | None = None,
+        weights: Any = None,
     ) -> None:
         self.x = two_columns(x)
         self.counts = sorted({*_COUNTS, whole_number("noise", noise, 0, _COUNTS[-1])})
         generator = np.random.default_rng(whole_number("seed", seed, 0, 2**63))
-        self.sample = sample = _with_noise(read_numeric(data, self.x, y, family), generator)
+        self.sample = sample = _with_noise(read_numeric(data, self.x, y, family, weights=weights), generator)
         self._query_noise = generator.normal(size=_COUNTS[-1]).tolist()
         if sample.n < 2 * _FOLDS:
             raise InputError(f"data has {sample.n} complete rows. Give at least {2 * _FOLDS}, to cross-validate.")
@@ -66,10 +67,8 @@ class DimensionExplorer(Dashboard):
         runs = [validate_sample([self._knn(count, k) for k in ks], sample, _FOLDS, seed=seed) for count in self.counts]
         self.errors = np.column_stack([run.mean for run in runs])
         self.view = RegionView(sample, *self.x, "half", "The two real predictors", cells=1)
-        self.view.chart.set_legend(
-            *self.view.keys[: len(sample.classes)], Key("query", HANDLE, "diamond"), NEIGHBOUR_KEY
-        )
-        self.rings = self.view.chart.dots(**RING_STYLE)
+        self.view.chart.set_legend(*self.view.keys, Key("query", HANDLE, "diamond"), NEIGHBOUR_KEY)
+        self.rings = self.view.rings(**RING_STYLE)
         across = Span("distance ÷ the largest", 0, 1.02)
         histogram = Chart(across, Span("share of rows", 0, 0.3), "half", "Distances from the query")
         histogram.set_legend(Key("all rows", DATA, "band"), Key("reach of the neighbours", HANDLE, "band"))
@@ -114,12 +113,15 @@ class DimensionExplorer(Dashboard):
     def _draw_distances(self, distances: Floats, reach: float) -> None:
         shares = (np.histogram(distances, _BINS)[0] / len(distances)).repeat(2)
         bars = band(_BINS.repeat(2)[1:-1], 0 * shares, shares, DATA, 0.55)
-        self.bars.show(*band(np.array([0, reach]), np.zeros(2), np.ones(2), HANDLE, 0.16), *bars)
+        self.bars.show(shaded(0, reach, self.charts[1].y, HANDLE, 0.16), *bars)
 
     def _error_chart(self) -> Chart:
-        y = self.sample.y
+        y, shares = self.sample.y, self.sample.row_weights / self.sample.row_weights.sum()
         self._metric = "error rate" if self.sample.classes else "RMSE"
-        self._guess = float(1 - np.bincount(y.astype(int)).max() / len(y) if self.sample.classes else y.std())
+        if self.sample.classes:
+            self._guess = float(1 - np.bincount(y.astype(int), shares).max())
+        else:
+            self._guess = float(np.sqrt(shares @ np.square(y - shares @ y)))
         ticks = {round(float(np.log1p(count)), 6): str(count) for count in _COUNTS}
         across = Span("noise columns", -0.1, max(ticks) + 0.1, ticks)
         up = Span.around(self._metric, np.r_[0, self.errors.ravel(), self._guess], 0.08)

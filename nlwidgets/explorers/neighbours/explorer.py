@@ -50,12 +50,13 @@ class NeighbourExplorer(Dashboard):
         family: str | None = None,
         large: bool = False,
         visible: Sequence[str] | None = None,
+        weights: Any = None,
     ) -> None:
         self.x = column_names("x", x)
         if len(self.x) > 2:
             raise InputError(f"x={list(self.x)!r} cannot be drawn. Give one column, or a list of two.")
         start = KNN(self.x, k, p, scale)
-        self.sample = sample = read_numeric(data, self.x, y, family)
+        self.sample = sample = read_numeric(data, self.x, y, family, weights=weights)
         most = min(whole_number("max_k", max_k, 1, MAX_NEIGHBOURS), sample.n)
         controls: dict[str, Any] = {"k": KSlider(k, max=most)}
         if second_k is not None:
@@ -106,7 +107,7 @@ class NeighbourExplorer(Dashboard):
             yield near.summary()
             if self.sample.classes:
                 yield near.votes()
-            elif second_k is None:
+            if second_k is None:
                 yield near.listing()
 
     def reset(self) -> None:

@@ -3,10 +3,11 @@
 import numpy as np
 
 from ...base.arrays import Floats
-from ...charts.layers import Path, band
+from ...charts.layers import Path, shaded
 from ...charts.legend import Key, class_keys
 from ...charts.palette import DATA, FIT, HANDLE, colour_of
 from ...compute.neighbours.knn import KNNFit
+from ...compute.outcome import means, probabilities
 from ...compute.sample import Sample
 from ..views.curve_view import CurveView
 from .neighbourhood import NEIGHBOUR_KEY, RING_STYLE, Neighbourhood
@@ -36,12 +37,12 @@ class NeighbourLine:
             self.edges = self._edges(near.fit.model.k)
             middles = (self.edges[:-1] + self.edges[1:]) / 2
             self.heights, self._stepped = _lines(near.fit.outcome({self.view.x: middles})), near.fit
-        query, up = near.query[self.view.x], self.chart.y
+        query = near.query[self.view.x]
         ends = query + near.radius * near.fit.scales[0] * np.array([-1, 1])
-        window = band(ends, np.full(2, up.low), np.full(2, up.high), HANDLE, 0.1)
+        window = shaded(ends[0], ends[1], self.chart.y, HANDLE, 0.1)
         corners = self.edges.repeat(2)[1:-1]
         steps = [Path(corners, line.repeat(2), colour_of(index)) for index, line in enumerate(self.heights)]
-        self.view.lines.show(*window, *steps)
+        self.view.lines.show(window, *steps)
         across, heights = self.view.spots
         self.rings.show(across[near.ringed], heights[near.ringed])
         self.prediction.show(query, _lines(near.outcome[None]).max())
@@ -61,5 +62,5 @@ class NeighbourLine:
 
 def _lines(outcome: Floats) -> Floats:
     """The mean; the share of the second of two classes; or the share of each of several."""
-    classes = outcome.shape[1] - 1
-    return outcome.T if not classes else outcome.T[1:2] if classes == 2 else outcome.T[:-1]
+    shares = probabilities(outcome).T
+    return shares if len(shares) > 2 else means(outcome)[None]

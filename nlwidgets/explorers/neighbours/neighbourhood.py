@@ -12,6 +12,7 @@ from ...charts.legend import Key
 from ...charts.markup import Markup, facts, table
 from ...charts.palette import HANDLE
 from ...compute.neighbours.knn import KNNFit
+from ...compute.outcome import means, probabilities, winners
 
 MOST_RINGS = 150
 NEIGHBOUR_KEY = Key("neighbours", HANDLE, "ring")
@@ -48,7 +49,7 @@ class Neighbourhood:
 
     @property
     def prediction(self) -> object:
-        return self.fit.classes[int(self.outcome[-1])] if self.fit.classes else float(self.outcome[0])
+        return self.fit.classes[int(winners(self.outcome))] if self.fit.classes else float(means(self.outcome))
 
     def notes(self) -> Iterator[str]:
         k, found = self.fit.model.k, len(self.rows)
@@ -59,7 +60,7 @@ class Neighbourhood:
             )
         if found > MOST_RINGS:
             yield f"Only the nearest {MOST_RINGS} neighbours are ringed."
-        shares = self.outcome[:-1]
+        shares = probabilities(self.outcome)
         leaders = [name for name, share in zip(self.fit.classes, shares, strict=True) if share == shares.max()]
         if len(leaders) > 1:
             yield (
@@ -78,19 +79,25 @@ class Neighbourhood:
         return facts({**counts, f"predicted {self.fit.sample.response}": self.prediction}, digits=5)
 
     def votes(self) -> Markup:
-        shares = self.outcome[:-1].tolist()
+        """With weights, a row has as many votes as its weight."""
+        sample = self.fit.sample
+        votes = np.bincount(sample.y[self.rows].astype(int), sample.row_weights[self.rows], len(sample.classes))
         rows = [
-            [str(name), round(share * len(self.rows)), f"{share:.0%}"]
-            for name, share in zip(self.fit.classes, shares, strict=True)
+            [str(name), count or 0, f"{share:.0%}"]
+            for name, count, share in zip(sample.classes, votes.tolist(), probabilities(self.outcome), strict=True)
         ]
-        return table([self.fit.sample.response, "votes", "share"], rows, lit=int(self.outcome[-1]))
+        return table([sample.response, "votes", "share"], rows, lit=int(winners(self.outcome)))
 
     def listing(self) -> Markup:
-        sample, shown = self.fit.sample, self.rows[:_MOST_LISTED].tolist()
-        columns = [sample.columns[name] for name in self.query]
-        rows = [
-            [rank + 1, *(column.label(column.values[row]) for column in columns), self.distances[rank], sample.y[row]]
-            for rank, row in enumerate(shown)
+        sample = self.fit.sample
+        shown = self.rows[: max(_MOST_LISTED - len(sample.classes), 5)]
+        columns: list[tuple[str, Any]] = [
+            (name, map(sample.columns[name].label, sample.points[name][shown])) for name in self.query
         ]
+        responses = [sample.classes[int(y)] if sample.classes else y for y in sample.y[shown]]
+        columns += [("distance", self.distances), (sample.response, responses)]
+        if sample.weights is not None:
+            columns.append(("weight", sample.weights[shown]))
+        names, values = zip(*columns, strict=True)
         caption = "The neighbours" if len(shown) == len(self.rows) else f"The nearest {len(shown)} of them"
-        return table(["", *self.query, "distance", sample.response], rows, caption, digits=4)
+        return table(["", *names], zip(range(1, len(shown) + 1), *values, strict=False), caption, digits=4)

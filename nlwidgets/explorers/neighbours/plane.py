@@ -54,11 +54,9 @@ class NeighbourMap:
     def __init__(self, sample: Sample, x: str, y: str, shape: str, searches: GridSearches) -> None:
         self.view = RegionView(sample, x, y, shape, cells=_CELLS)
         self.chart, self._searches = self.view.chart, searches
-        self.ball = self.chart.paths(1.8)
-        self.rings = self.chart.dots(**RING_STYLE)
+        self.rings, self.ball = self.view.rings(**RING_STYLE), self.chart.paths(1.8)
         self.is_shaded = False
-        if not sample.classes:  # One bar serves every K.
-            self.view.set_reach(*np.quantile(sample.heights, [0.05, 0.95]).tolist())
+        self._reach = np.quantile(sample.heights, [0.05, 0.95]).tolist()  # One colour bar serves every K.
         self._painted: Hashable = None
         data = [] if sample.classes else [Key("data", DATA, "circle")]
         self.chart.set_legend(*self.view.keys, *data, Key("query", HANDLE, "diamond"), NEIGHBOUR_KEY)
@@ -75,7 +73,7 @@ class NeighbourMap:
 
     def _paint(self, classes: int) -> None:
         if not (classes and self.is_shaded):
-            self.view.show_outcome(self.cells)
+            self.view.show_outcome(self.cells, self._reach)
             return
         share, winner = (part(self.cells).reshape(_CELLS, _CELLS) for part in (probabilities, winners))
         shades = min(256 // classes, 20)

@@ -16,13 +16,12 @@ from ...charts.pictures import Picture
 from ...charts.scene import ABOVE, BELOW, Camera, Scene
 from ...charts.span import Span, round_step, snap
 from ...compute.fit import Fit
-from ...compute.linear.fit import LinearFit
 from ...compute.model import Model
-from ...compute.neighbours.knn import KNN, KNNFit
+from ...compute.neighbours.knn import KNN
 from ...controls.sliders import IntegerSlider, KSlider, Switch
 from ...controls.turntable import attach_turntable
 from ..dashboard import Dashboard
-from ..views.curve_view import held_notes, response_span
+from ..views.curve_view import held_notes, response_span, with_held
 from ..views.numeric_axes import read_numeric, two_columns
 from ..views.readouts import equation
 from .explorer import refit
@@ -53,11 +52,14 @@ class SurfaceExplorer(Dashboard):
         family: str | None = None,
         large: bool = False,
         visible: Sequence[str] | None = None,
+        weights: Any = None,
+        offset: str | None = None,
     ) -> None:
         if not isinstance(model, Model | None):
             raise InputError(f"model is a {type(model).__name__}. Give an unfitted model, such as nl.Linear('x').")
         self.x, self._given = two_columns(x), model
-        self.sample = sample = read_numeric(data, self.x, y, family, model.predictors if model else ())
+        others = model.predictors if model else ()
+        self.sample = sample = read_numeric(data, self.x, y, family, others, weights=weights, offset=offset)
         if len(sample.classes) > 2:
             raise InputError(f"y has {len(sample.classes)} classes, and a surface shows two. Use NeighbourExplorer.")
         controls: dict[str, Any] = {}
@@ -67,7 +69,7 @@ class SurfaceExplorer(Dashboard):
         controls["tilt"] = IntegerSlider(whole_number("tilt", tilt, 0, 90), 0, 90, "Tilt")
         self.spans = [*(Span.of_column(sample.columns[name]) for name in self.x), response_span(sample)]
         rows = np.random.default_rng(0).permutation(sample.n)[:_MOST_POINTS]
-        values = [*(sample.columns[name].values for name in self.x), sample.y]
+        values = [*(sample.columns[name].values for name in self.x), sample.heights]
         self._places = [_share(span, own[rows]) for span, own in zip(self.spans, values, strict=True)]
         self.chart = Chart(None, None, "square")
         self.canvas, self.labels = self.chart.add(Picture(self.chart.scales)), self.chart.labels()
@@ -87,7 +89,7 @@ class SurfaceExplorer(Dashboard):
         self.note(*self._fit_notes)
         scene = Scene(Camera(turn, tilt))
         scene.frame()
-        (scene.terraces if self._is_stepped else scene.sheet)(self._levels.clip(0, 1))
+        (scene.terraces if fit.is_stepped else scene.sheet)(self._levels.clip(0, 1))
         scene.points(self._places, self._is_above)
         self.canvas.show(scene.image)
         self._label_axes(scene.camera)
@@ -97,17 +99,14 @@ class SurfaceExplorer(Dashboard):
 
     def _measure(self, fit: Fit) -> None:
         """Work that turning the view does not repeat. `heights` is the fit on the `grid`, indexed [x, y]."""
-        held = {name: fit.typical(name) for name in fit.model.predictors if name not in self.x}
+        held = fit.held_values(*self.x)
 
         def height(*shares: Floats) -> Floats:
-            points = {name: np.full(shares[0].size, value) for name, value in held.items()}
-            for name, span, share in zip(self.x, self.spans, shares, strict=False):
-                points[name] = span.low + span.width * share.ravel()
-            return fit.mean({name: points[name] for name in fit.model.predictors}).reshape(shares[0].shape)
+            axes = zip(self.x, self.spans, shares, strict=False)
+            places = {name: span.low + span.width * share.ravel() for name, span, share in axes}
+            return fit.mean(with_held(places, held)).reshape(shares[0].shape)
 
-        has_jumps = isinstance(fit, LinearFit) and any(basis.jumps(name) for basis in fit.bases for name in self.x)
-        self._is_stepped = has_jumps or isinstance(fit, KNNFit)
-        shares = (np.arange(_CELLS) + 0.5) / _CELLS if self._is_stepped else np.linspace(0, 1, _CELLS - 7)
+        shares = (np.arange(_CELLS) + 0.5) / _CELLS if fit.is_stepped else np.linspace(0, 1, _CELLS - 7)
         self.grid = [span.low + span.width * shares for span in self.spans[:2]]
         self.heights = height(*np.meshgrid(shares, shares, indexing="ij"))
         self._levels = _share(self.spans[2], self.heights)

@@ -1,6 +1,7 @@
 """Logistic regression in two predictors: its boundary, and what a threshold does to its errors."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from ...charts.light import Button
 from ...charts.markup import facts, table
 from ...charts.palette import DATA, FIT, SECOND_FIT
 from ...charts.span import Span
-from ...compute.evaluation.classification import roc
+from ...compute.evaluation.classification import confusion_matrix, roc
 from ...compute.linear.fit import LinearFit
 from ...compute.metrics import Cost
 from ...compute.terms.simple import Linear, Polynomial
@@ -58,11 +59,17 @@ class BoundaryExplorer(Dashboard):
         family: str | None = "binomial",
         large: bool = False,
         visible: Sequence[str] | None = None,
+        weights: Any = None,
+        offset: str | None = None,
+        errors: str = "model",
     ) -> None:
         self.x = two_columns(x)
-        self.sample = read_numeric(data, self.x, y, family)
+        read = partial(read_numeric, data, self.x, y, weights=weights, offset=offset, errors=errors)
+        self.sample = read(None)
+        if len(np.unique(self.sample.y)) == 2:
+            self.sample = read(family)
         if len(self.sample.classes) != 2:
-            raise InputError(f"y={self.sample.response!r} is not two classes. Give a yes/no response.")
+            raise InputError(f"y={self.sample.response!r} is not two classes. Choose a yes/no response.")
         threshold = number_between("threshold", threshold, 0, 1, ends=False)
         cost = number_between("cost", cost, 0, np.inf, ends=False)
         controls = {
@@ -97,19 +104,24 @@ class BoundaryExplorer(Dashboard):
         contours = contour_generator(self.view.axes[0], self.view.axes[1], self._logits)
         lines = [np.asarray(line) for line in contours.lines(logit(threshold))]
         self.boundary.show(*(Path(line[:, 0], line[:, 1], SECOND_FIT) for line in lines))
+        self.note(*self.view.notes)
         if not lines:
             self.note("There is no boundary in view: the probability does not cross the threshold.")
-        cells = 2 * self.sample.y.astype(int) + (fit.fitted > threshold)
-        self.counts = counts = np.bincount(cells, minlength=4).reshape(2, 2)
+        self.counts = counts = confusion_matrix(fit, threshold=threshold).to_numpy()
         false_rate, true_rate = counts[:, 1] / counts.sum(axis=1)
         self.roc_curve.show(self._roc_path)
         self.roc_spot.show(false_rate, true_rate)
         rows = [[f"truly {name}", *row] for name, row in zip(fit.classes, counts.tolist(), strict=True)]
         header = [self.sample.response, *(f"called {name}" for name in fit.classes)]
-        yield table(header, rows, f"The training rows. Positive means {self.sample.response} = {fit.classes[1]}.")
+        what = "The training rows" if self.sample.weights is None else "The training rows' weights"
+        yield table(header, rows, f"{what}. Positive means {self.sample.response} = {fit.classes[1]}.")
         total = cost * counts[1, 0] + counts[0, 1]
-        rates = {"sensitivity": true_rate, "specificity": 1 - false_rate, "error rate": 1 - counts.trace() / fit.n}
-        yield facts({**rates, "cost per row": total / fit.n, "AUC": self.auc}, 3)
+        rates = {
+            "sensitivity": true_rate,
+            "specificity": 1 - false_rate,
+            "error rate": 1 - counts.trace() / counts.sum(),
+        }
+        yield facts({**rates, "cost per row": total / counts.sum(), "AUC": self.auc}, 3)
         yield fit_facts(fit)
         if basis == "polynomial" and not interaction:
             yield equation(fit)

@@ -19,9 +19,9 @@ from ...compute.fit import Fit
 from ...compute.sample import read_sample
 from ...controls.sliders import IntegerSlider
 from ..dashboard import Dashboard
-from ..views.curve_view import GAP_NOTE, MOST_CURVES, CurveView, held_notes, trace
+from ..views.curve_view import GAP_NOTE, MOST_CURVES, CurveView, held_notes, trace, with_held
 from ..views.region_view import RegionView
-from ..views.score_chart import ScoreChart, metric_name
+from ..views.score_chart import ScoreChart, metric_name, notes_of
 from .ladder import Ladder
 
 _MOST_MODELS = 2 * MOST_CURVES
@@ -52,6 +52,9 @@ class ComparisonExplorer(Dashboard):
         family: str | None = None,
         large: bool = False,
         visible: Sequence[str] | None = None,
+        weights: Any = None,
+        offset: str | None = None,
+        errors: str = "model",
     ) -> None:
         self.ladder = Ladder(models.values() if isinstance(models, Mapping) else models, selected, named=False)
         self.models, axes = self.ladder.models, column_names("x", x)
@@ -62,7 +65,8 @@ class ComparisonExplorer(Dashboard):
         if len(axes) > 2:
             raise InputError(f"x={list(axes)!r} will not do. Name one column to draw along, or two for regions.")
         self.names = list(map(str, models)) if isinstance(models, Mapping) else [model.label for model in self.models]
-        self.sample = sample = read_sample(data, dict.fromkeys((*axes, *self.ladder.predictors)), y, family)
+        names = dict.fromkeys((*axes, *self.ladder.predictors))
+        self.sample = sample = read_sample(data, names, y, family, weights, offset, errors)
         self._validate = lru_cache(16)(
             lambda folds, seed: validate_sample(self.models, sample, folds, repeats, seed, metric)
         )
@@ -82,7 +86,7 @@ class ComparisonExplorer(Dashboard):
         place = self.ladder.place(selected)
         self.model, self.fit = self.models[place], self.fits[place]
         self.result: CrossValidation = self._validate(folds, seed)
-        self.note(*self.result.notes)
+        self.note(*notes_of(self.result, place))
         if isinstance(self.view, CurveView) and len(self.sample.classes) <= 2 and self.view.x_levels is None:
             self._overlay(place)
         else:
@@ -99,8 +103,8 @@ class ComparisonExplorer(Dashboard):
         curves = []
         for index, fit in enumerate(self.fits):
             grid = fit.grid(self.view.x, self.view.low, self.view.high)
-            points = {name: np.full(len(grid), value) for name, value in self._held[index].items()}
-            curves.append(Path(grid, trace(fit, points | {self.view.x: grid}, None)[0], colour_of(index)))
+            points = with_held({self.view.x: grid}, self._held[index])
+            curves.append(Path(grid, trace(fit, points, None)[0], colour_of(index)))
         return curves
 
     @cached_property

@@ -27,7 +27,7 @@ class Ladder:
         self.models = read_models(models)
         numbers = list(range(1, len(self.models) + 1))
         varied = _varied_setting(self.models) if named else None
-        self.setting = varied[0] if varied else "model"
+        self.setting = varied[0].rpartition("__")[2] if varied else "model"
         self.values: list[Any] = varied[1] if varied else numbers
         description = self.setting.capitalize() if self.values == numbers and self.setting != "df" else "Model"
         self.slider = IntegerSlider(whole_number("selected", start, 1, len(numbers)), 1, len(numbers), description)
@@ -57,11 +57,21 @@ class Ladder:
         chart.on_click(select)
 
 
+def _settings(model: Model[Any]) -> dict[str, Any]:
+    """Those of a scikit-learn estimator count as the model's own."""
+    settings = {field.name: getattr(model, field.name) for field in fields(model)}
+    if hasattr(estimator := settings.get("estimator"), "get_params"):
+        inner = {name: value for name, value in estimator.get_params().items() if name != "steps"}
+        settings |= {"estimator": estimator} | inner
+    return {name: type(value) if hasattr(value, "get_params") else value for name, value in settings.items()}
+
+
 def _varied_setting(models: Sequence[Model[Any]]) -> tuple[str, list[Any]] | None:
     if len({type(model) for model in models}) > 1:
         return None
-    settings = {field.name: [getattr(model, field.name) for model in models] for field in fields(models[0])}
-    varied = [(name, values) for name, values in settings.items() if any(value != values[0] for value in values)]
+    own = list(map(_settings, models))
+    settings = {name: [one.get(name) for one in own] for name in {name: None for one in own for name in one}}
+    varied = [(name, values) for name, values in settings.items() if len(set(map(repr, values))) > 1]
     if len(varied) == 1 and all(isinstance(value, Real) for value in varied[0][1]):
         return varied[0]
     return None

@@ -9,6 +9,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.errors import InputError
 from ...compute.model import Model
+from ...compute.outcome import means
 from ...compute.sample import read_sample
 
 SAMPLES = 100
@@ -31,7 +32,7 @@ class Redraws:
             np.concatenate([family[0].outcomes(family, sample, {name: GRID}) for family in families])
             for sample in self.samples
         ]
-        self.fits = np.stack(outcomes, axis=1)[..., 0]
+        self.fits = means(np.stack(outcomes, axis=1))
         self.average = self.fits.mean(axis=1)
         self.bias_squared = np.square(self.average - self.truth).mean(axis=1)
         self.variance = self.fits.var(axis=1).mean(axis=1)

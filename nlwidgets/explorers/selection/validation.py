@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ...base.arrays import Flags, Table
+from ...base.arrays import Flags, Floats, Table
 from ...base.errors import InputError
 from ...base.limits import column_name, number_between, whole_number
-from ...charts.layers import Path
+from ...charts.layers import Dots, Path
 from ...charts.legend import Key
 from ...charts.light import Button
 from ...charts.markup import facts, paragraph
@@ -17,14 +17,15 @@ from ...charts.palette import FIT, ORANGE, PINK
 from ...charts.pictures import MOST_SVG_POINTS
 from ...compute.evaluation.folds import train_test_split
 from ...compute.evaluation.validation import CrossValidation, validate_sample
+from ...compute.fit import Fit
 from ...compute.metrics import find_metric
 from ...compute.sample import Sample
 from ...compute.terms.simple import Polynomial
 from ...controls.sliders import IntegerSlider
 from ..dashboard import Dashboard
-from ..views.curve_view import CurveView, response_span, trace
+from ..views.curve_view import CurveView, response_span, trace, with_held
 from ..views.numeric_axes import read_numeric
-from ..views.score_chart import ScoreChart, metric_name, one_se_choice
+from ..views.score_chart import ScoreChart, metric_name, notes_of, one_se_choice
 from .comparison import fold_controls
 from .fold_strip import FoldStrip
 from .ladder import Ladder
@@ -60,15 +61,17 @@ class ValidationExplorer(Dashboard):
         family: str | None = None,
         large: bool = False,
         visible: Sequence[str] | None = None,
+        weights: Any = None,
+        offset: str | None = None,
     ) -> None:
         x = column_name("x", x)
-        self.ladder = Ladder(
-            _polynomials(read_numeric(data, [x], y, family), x) if models is None else models, selected
-        )
-        self.sample = read_numeric(data, [x], y, family, self.ladder.predictors)
+        read = partial(read_numeric, data, [x], y, family, weights=weights, offset=offset)
+        self.ladder = Ladder(_polynomials(read(), x) if models is None else models, selected)
+        self.sample = read(self.ladder.predictors)
         is_test = _test_rows(self.sample, test)
         self.train, self.test = (self.sample.take(np.flatnonzero(rows)) for rows in (~is_test, is_test))
-        self._metric = find_metric(metric, self.sample)
+        self._metric = partial(find_metric, metric, self.sample)
+        self._metric()  # Refuses one that does not suit.
         self._validate = lru_cache(16)(partial(validate_sample, self.ladder.models, self.train, metric=metric))
         self.test_scores: dict[Any, float] = {}
         scheme = fold_controls(folds, seed, self.train.n)
@@ -99,7 +102,7 @@ class ValidationExplorer(Dashboard):
     def commit(self) -> None:
         """Score the model on screen, fitted to all training rows, on the test set. Reset does not seal it again."""
         if self.fit is not None:
-            self._score(self.model, self.fit)
+            self.test_scores[self.model] = self._score(self.fit, self.test)
             self.refresh()
 
     def extra_state(self) -> list[int]:
@@ -107,10 +110,10 @@ class ValidationExplorer(Dashboard):
 
     def restore_extra_state(self, state: list[int]) -> None:
         for model in (self.ladder.models[place] for place in state):
-            self._score(model, model.fit_sample(self.train))
+            self.test_scores[model] = self._score(model.fit_sample(self.train), self.test)
 
-    def _score(self, model: Any, fit: Any) -> None:
-        self.test_scores[model] = self._metric.score(self.test.y, fit.outcome(self.test.points))
+    def _score(self, fit: Fit, rows: Sample) -> float:
+        return self._metric(fit.family).score(rows.y, fit.outcome(rows.points), rows.weights)
 
     def update(self, selected: int, fold: int, folds: int, seed: int, repeats: int) -> Iterator[str]:
         self.controls["fold"].max = max(folds, 1)
@@ -119,12 +122,12 @@ class ValidationExplorer(Dashboard):
         self.result: CrossValidation = self._validate(folds, repeats, seed)
         held = self.result.folds[0] == fold - 1
         self.view.show(fit, None)
-        self.note(*self.sample.notes, *self.result.notes, *self.view.notes)
+        self.note(*self.sample.notes, *notes_of(self.result, place), *self.view.notes)
         fold_score = self._draw_fold(held, fold)
         self.scores.show(self.result, place)
         self.strip.show(folds, fold, (int((~held).sum()), int(held.sum()), self.test.n), bool(self.test_scores))
         if self.test_scores:
-            self._light(self.test_points, self.test)
+            self._light(self.test_points, self.test.points[self.view.x], self._test_heights())
         yield from self._readout(place, fold, fold_score)
         yield from self._verdict()
 
@@ -132,19 +135,27 @@ class ValidationExplorer(Dashboard):
         """Draw the fold and the fit without it, and return that fit's score on it."""
         fit, rows = self.model.fit_sample(self.train.take(np.flatnonzero(~held))), self.train.take(np.flatnonzero(held))
         grid = self.view.grid
-        points = {name: np.full(len(grid), value) for name, value in self.fit.held_values(self.view.x).items()}
+        points = with_held({self.view.x: grid}, self.fit.held_values(self.view.x))
         if len(self.sample.classes) <= 2:
-            self.fold_line.show(Path(grid, trace(fit, points | {self.view.x: grid}, None)[0], ORANGE))
+            self.fold_line.show(Path(grid, trace(fit, points, None)[0], ORANGE))
             self.view.chart.set_legend(Key("fit to all folds", FIT), Key(f"without fold {fold}", ORANGE, "dashed"))
-        self._light(self.held_points, rows)
-        return self._metric.score(rows.y, fit.outcome(rows.points))
+        self._light(self.held_points, *(values[held] for values in self.view.spots))
+        return self._score(fit, rows)
 
-    def _light(self, layer: Any, rows: Sample) -> None:
-        if rows.n > MOST_SVG_POINTS:
+    def _test_heights(self) -> Floats:
+        """Like the training rows, they are moved to the offset at which the fit is drawn."""
+        test, train = self.test, self.train
+        if test.classes:
+            return test.y / (len(test.classes) - 1)
+        if test.offset is None or train.offset is None:
+            return test.y
+        return test.family.link.inverse(test.family.link.of(test.y) - test.offset + np.median(train.offset))
+
+    def _light(self, layer: Dots, across: Floats, up: Floats) -> None:
+        if len(up) > MOST_SVG_POINTS:
             self.note(f"At most {MOST_SVG_POINTS} rows of a fold or the test set are marked. All are scored.")
-        shown = slice(None, None, -(-rows.n // MOST_SVG_POINTS))
-        height = rows.y / (len(rows.classes) - 1) if rows.classes else rows.y
-        layer.show(rows.points[self.view.x][shown], height[shown])
+        shown = slice(None, None, -(-len(up) // MOST_SVG_POINTS))
+        layer.show(across[shown], up[shown])
 
     def _readout(self, place: int, fold: int, fold_score: float) -> Iterator[str]:
         result, name = self.result, metric_name(self.result)

@@ -19,9 +19,16 @@ def metric_name(result: CrossValidation) -> str:
 
 
 def one_se_choice(result: CrossValidation) -> int | None:
-    """The place of the model that the one-standard-error rule picks, if the scores have standard errors."""
+    """The place of the model that the one-standard-error rule picks, if errors and sizes are known."""
     has_error = np.isfinite(result.std_error[result.models.index(result.best)])
-    return result.models.index(result.best_one_se) if has_error else None
+    return result.models.index(result.best_one_se) if has_error and np.isfinite(result.n_parameters).all() else None
+
+
+def notes_of(result: CrossValidation, place: int) -> list[str]:
+    """The notes of a cross-validation. Of those on single models' fits, only the selected model's."""
+    labels = [f"{model.label}: " for model in result.models]
+    others = tuple(label for label in labels if label != labels[place])
+    return [note.removeprefix(labels[place]) for note in result.notes if not note.startswith(others)]
 
 
 class ScoreChart:
