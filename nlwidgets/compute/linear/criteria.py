@@ -20,6 +20,8 @@ _ROUNDING = 1e-13
 # Distances in log λ past the strongest and the weakest direction, at which a fit has all but reached its limit.
 _NEAR_LIMIT, _AT_LIMIT = 7, 20
 _PLAIN_EXCESS = 1.25
+_FEWEST_TO_OVERRULE = 10
+"""The residual df that GCV must rest on to overrule REML."""
 _NODES = chebyshev.chebpts2(9)
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, len(_NODES) - 1))
 
@@ -147,6 +149,7 @@ class Profile(ABC):
             # A trend with seasons has a dip for each, and REML may prefer to call the seasons noise. So its lowest
             # dip gives way to another that plainly predicts better.
             gcv, limits = self._gcv_with_limit(grid, 0.95)
+            limits[self.n - self.model_df(grid) < _FEWEST_TO_OVERRULE] = np.inf
             return _downhill(scores, limits.argmin()) if limits.min() < gcv[dips[0]] else int(dips[0]), scores
         # Near interpolation cross-validation rests on few residuals, and often dips by chance. Such a dip counts
         # only if it lies downhill of the fit that is surest to predict well.

@@ -139,10 +139,8 @@ class CurvePlan(Plan):
         fine = self.choice.curve(MAX_COLUMNS)
         solver = BandedSolver(fine, fine.local_columns(points), scale_of(sample))
         profile = solver.profile(partial - np.average(partial, weights=weights), weights)
-        # Leave out the weights that are as good as none, and the larger ones that the fit has already seen.
         grid = profile.grid()
-        first, last = np.searchsorted(grid[:-1], [profile.weakest - 2, np.log(outcome.lam)])
-        grid = grid[min(first, last) : last + 1]
+        grid = grid[: np.searchsorted(grid, np.log(outcome.lam)) + 1]  # The fit has already seen the smoother ones.
         best, _ = profile.best_on(grid, "reml" if fine.smoothness.criterion == "reml" else "gcv")
         df = float(profile.own_df(grid[best : best + 1])[0])
         if len(self.choice.sites) <= MAX_COLUMNS:

@@ -25,6 +25,15 @@ def test_seasons_that_reml_alone_would_call_noise():
     assert np.std(SMOOTH.fit({"x": x}, np.random.default_rng(0).normal(truth, 0.7)).fitted - truth) < 0.5
 
 
+@pytest.mark.parametrize("model", COMPANY[:3], ids=repr)
+@pytest.mark.filterwarnings("ignore::nlwidgets.FitWarning")
+def test_quarters_with_little_noise(model):
+    random, x = np.random.default_rng(0), np.arange(108.0)
+    truth = (1 + x / 30) * np.cos(np.pi * x / 2) + x / 20
+    fit = model.fit({"x": x, "z": random.normal(size=108)}, random.normal(truth, 0.2))
+    assert np.std(fit.fitted - truth) < 0.3
+
+
 def test_the_survey_finds_a_hundred_waves():
     random = np.random.default_rng(0)
     x = random.uniform(size=10_000)
