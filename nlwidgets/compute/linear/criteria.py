@@ -173,8 +173,9 @@ class Profile(ABC):
 
     @cached_property
     def _independent_rows(self) -> int:
-        """The rows that do not copy another's x and y, as in a bootstrap; all of them, if x has few values."""
-        return len(np.unique(self.row_keys())) if self.size > self.n / 4 else self.n
+        """The rows that do not copy another's x and y, as in a bootstrap. Where most do, y is a function of x."""
+        count = len(np.unique(self.row_keys())) if self.size > self.n / 2 else self.n
+        return count if count > self.n / 2 else self.n
 
     def _where_df_is(self, df: float, of_model: bool) -> float:
         """The log λ with this df, or the nearest limit."""

@@ -42,7 +42,8 @@ class LinearFit(BandedFit):
 
     @classmethod
     def of(cls, model: Model[Any], sample: Sample, bases: Sequence[Basis], **details: Any) -> Self:
-        check_fittable(model, sample, 1 + sum(1 if basis.penalty() else basis.width for basis in bases))
+        fewest = sum((own.df or 1) if (own := basis.penalty()) else basis.width for basis in bases)
+        check_fittable(model, sample, 1 + int(np.ceil(fewest)))
         solution = solve(bases, sample)
         for values in (solution.coefficients, solution.linear_predictor):
             values.flags.writeable = False
