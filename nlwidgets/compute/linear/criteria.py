@@ -174,7 +174,7 @@ class Profile(ABC):
     @cached_property
     def _independent_rows(self) -> int:
         """The rows that do not copy another's x and y, as in a bootstrap. Where most do, y is a function of x."""
-        count = len(np.unique(self.row_keys())) if self.size > self.n / 2 else self.n
+        count = len(np.unique(self.row_keys())) if self.size > self.n / 4 else self.n
         return count if count > self.n / 2 else self.n
 
     def _where_df_is(self, df: float, of_model: bool) -> float:
