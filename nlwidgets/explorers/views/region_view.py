@@ -1,6 +1,6 @@
 """The shared chart of a fit over two predictors: the data on top of coloured regions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -49,15 +49,15 @@ class RegionView:
         figure.marks = [self.regions.mark, rings.mark, *(mark for mark in figure.marks[1:] if mark is not rings.mark)]
         return rings
 
-    def grid(self, fit: Fit, others: Points | None = None) -> Points:
+    def grid(self, fit: Fit, others: Mapping[str, float] | None = None) -> Points:
         """The centre of every cell, row by row from the bottom. Other predictors are typical, or at `others`."""
-        given = {name: float(values[0]) for name, values in (others or {}).items() if name not in (self.x, self.y)}
+        given = {name: value for name, value in (others or {}).items() if name not in (self.x, self.y)}
         self._held = held = fit.held_values(self.x, self.y, *given) | given
         self.notes = held_notes(fit, held)
         across, up = (values.ravel() for values in np.meshgrid(*self.axes))
         return with_held({self.x: across, self.y: up}, held)
 
-    def show(self, fit: Fit, others: Points | None = None) -> None:
+    def show(self, fit: Fit, others: Mapping[str, float] | None = None) -> None:
         """The colour bar spans the first fit, as far as the data reach, and from then on only grows."""
         points = self.grid(fit, others)
         if fit not in self._outcomes or self._outcomes[fit][0] != self._held:

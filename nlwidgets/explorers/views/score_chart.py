@@ -47,10 +47,13 @@ class ScoreChart:
         self.ring = self.chart.dots(HANDLE, size=230, hollow=True)
         self._result: CrossValidation | None = None
 
-    def show(self, result: CrossValidation, place: int) -> None:
-        """Draw the scores, with a ring on the model at `place`, counted from 0."""
+    def show(self, result: CrossValidation, place: int, span: Span | None = None) -> None:
+        """Draw the scores, on an axis that fits them unless given, and ring the model at `place`, counted from 0."""
         if self.chart.is_fresh or result is not self._result or not self.means.mark.visible:
-            self._fit_axis(result)
+            if span:
+                self.chart.set_spans(y=span)
+            else:
+                self._fit_axis(result)
             self._draw(result)
             self._result = result
         self.ring.show(place + 1, self._on_chart(result.mean[place]))
