@@ -11,7 +11,17 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/models.md", "docs/own-data.md", "docs/gallery/README.md"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "README.md",
+        "docs/models.md",
+        "docs/analysis.md",
+        "docs/smooths.md",
+        "docs/own-data.md",
+        "docs/gallery/README.md",
+    ],
+)
 def test_the_examples_run(page):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
     assert blocks
