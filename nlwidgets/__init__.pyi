@@ -62,6 +62,7 @@ from .explorers.selection.boundary import BoundaryExplorer as BoundaryExplorer
 from .explorers.selection.comparison import ComparisonExplorer as ComparisonExplorer
 from .explorers.selection.scatter_matrix import ScatterMatrix as ScatterMatrix
 from .explorers.selection.validation import ValidationExplorer as ValidationExplorer
+from .explorers.smoothers.backfitting import BackfittingExplorer as BackfittingExplorer
 from .explorers.smoothers.gam import GamExplorer as GamExplorer
 from .explorers.smoothers.local import LocalExplorer as LocalExplorer
 from .explorers.smoothers.mars import MarsExplorer as MarsExplorer

@@ -26,6 +26,7 @@ from ..dashboard import Dashboard
 from ..views.beyond import BEYOND_KEY, shade_beyond
 from ..views.curve_view import CurveView
 from ..views.residual_panel import ResidualPanel
+from ..views.small_axes import with_few_dates
 
 STAGES = {
     "broken": "nothing has to join at a knot",
@@ -71,9 +72,7 @@ class ContinuityExplorer(Dashboard):
         self.view.set_data(self.sample, x, x_span=Span.of_column(column, 0.1))
         start = quantile_knots(column.numbers(), 1) if knots is None else knots
         picker = KnotPicker(column, start, max_knots=6, on=self.view.chart)
-        across = replace(self.view.chart.x, label="")
-        if across.ticks:
-            across = replace(across, ticks=dict([list(across.ticks.items())[len(across.ticks) // 2]]))
+        across = with_few_dates(replace(self.view.chart.x, label=""), "third")
         self.panels = [Chart(across, Span("", 0, 1e-300), "third", title) for title in _DERIVATIVES]
         self.panel_lines = [panel.paths(2) for panel in self.panels]
         self.residual_panel = ResidualPanel(self.view, residuals)
