@@ -12,10 +12,9 @@ from ipywidgets import ValueWidget
 from ..base.errors import InputError
 from ..base.limits import MAX_KNOTS, whole_number
 from ..charts.chart import Chart
-from ..charts.layers import Path
+from ..charts.layers import histogram
 from ..charts.lifetime import Owner
 from ..charts.light import VBox, drafting
-from ..charts.palette import DATA
 from ..charts.shown import Shown
 from ..charts.span import Span, snap
 from ..charts.wire import Wire
@@ -156,8 +155,7 @@ class KnotPicker(Shown, Owner, ValueWidget, VBox):
 
     def _histogram(self) -> Chart:
         chart = Chart(self._axis, None, "ruler")
-        counts, edges = np.histogram(self.x, bins=30)
-        chart.paths().show(Path(edges.repeat(2), np.r_[0, (0.9 * counts / counts.max()).repeat(2), 0], DATA, fill=0.3))
+        chart.paths().show(histogram(*np.histogram(self.x, bins=30), chart.y, 0.9))
         return chart
 
     def _draw_on(self, figure: Any) -> None:

@@ -269,7 +269,16 @@ class LinearFit(BandedFit):
         """
         level = number_between("level", level, 0, 1, ends=False)
         held = self.typical_point(others)
-        origin = self._rows_in(self.predictor(x), held)
+        table = self._curve_table(x, at, level, others, self.centred_effect(self.predictor(x), held))
+        partners = self._partners(x)
+        for name, label in self._labels(held, but=x).items():
+            if name in partners:
+                table.insert(table.shape[1], name, label, allow_duplicates=True)
+        return table
+
+    def centred_effect(self, x: str, held: Points) -> Callable[[Points], tuple[Floats, Floats]]:
+        """A function from points that are already read to their `partial_effect` and its standard error."""
+        origin = self._rows_in(x, held)
         values, counts = np.unique(self.sample.points[x], return_counts=True)
         centre, rows_counted = np.zeros(len(self.solution.coefficients)), 0
         for block in self._blocks({name: np.broadcast_to(v, len(values)) for name, v in held.items()} | {x: values}):
@@ -278,12 +287,7 @@ class LinearFit(BandedFit):
             own = own * ~np.isnan(self.solution.determined(rows))
             centre, rows_counted = centre + own @ np.nan_to_num(rows), rows_counted + own.sum()
         centre = centre / max(rows_counted, 1) + origin
-        table = self._curve_table(x, at, level, others, lambda points: self._combine(self._rows_in(x, points) - centre))
-        partners = self._partners(x)
-        for name, label in self._labels(held, but=x).items():
-            if name in partners:
-                table.insert(table.shape[1], name, label, allow_duplicates=True)
-        return table
+        return lambda points: self._combine(self._rows_in(x, points) - centre)
 
     def _rows_in(self, x: str, points: Points) -> Floats:
         """The design, with zeros for the intercept and the terms that lack `x`."""

@@ -42,7 +42,7 @@ class BackfittingExplorer(Dashboard):
 
     >>> explorer = nl.BackfittingExplorer(nl.datasets.wage(), x=["age", "year", "education"], y="wage", step=3)
     >>> round(explorer.rss / explorer.fit.deviance, 3)
-    1.006
+    1.004
     """
 
     def __init__(

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from ...base.arrays import Floats
 from ...charts.chart import Chart
-from ...charts.layers import Path
+from ...charts.layers import Path, histogram
 from ...charts.markup import Markup, table
-from ...charts.palette import DATA, FIT
+from ...charts.palette import FIT
 from ...charts.span import Span
 from ...compute.linear.fit import LinearFit
 from ...compute.sample import Sample
@@ -20,6 +20,14 @@ from ..views.small_axes import with_few_dates
 
 _ROOM_FOR_NAMES = {"wide": 44, "half": 22, "third": 12}
 _HISTOGRAM_HEIGHT = 0.1
+
+
+class Effect(NamedTuple):
+    """Along a `grid`, rows of estimates, lower and upper limits; and the standard errors."""
+
+    grid: Floats
+    rows: Floats
+    errors: Floats
 
 
 class EffectPanel:
@@ -49,8 +57,13 @@ class EffectPanel:
         """Where the effect is drawn, in the column's coding."""
         return self.column.levels() if self.levels else fit.grid(self.column.name, *self._ends)
 
-    def effect(self, fit: LinearFit) -> pd.DataFrame:
-        return fit.partial_effect(self.column.name, None if self.levels else self.grid(fit))
+    def effect(self, fit: LinearFit) -> Effect:
+        """`fit.partial_effect` without its table, which would cost a drag more than the fit does."""
+        name, grid = self.column.name, self.grid(fit)
+        found = fit.centred_effect(name, {name: self.column.values[:1]})({name: np.nan_to_num(grid, nan=grid[0])})
+        estimate, errors = np.where(np.isnan(grid), np.nan, found)
+        reach = fit.critical_value(0.95) * errors
+        return Effect(grid, np.array([estimate, estimate - reach, estimate + reach]), errors)
 
     def set_height(self, span: Span) -> None:
         self.chart.set_spans(y=span)
@@ -58,16 +71,14 @@ class EffectPanel:
             counts, edges = np.histogram(self._across, np.arange(len(self.levels) + 1) - 0.5)
         else:
             counts, edges = np.histogram(self._across, min(len(np.unique(self._across)), 20))
-        heights = np.r_[0, (_HISTOGRAM_HEIGHT * counts / counts.max()).repeat(2), 0]
-        self.histogram.show(Path(edges.repeat(2), span.low + span.width * heights, DATA, fill=0.35))
+        self.histogram.show(histogram(counts, edges, span, _HISTOGRAM_HEIGHT))
 
     def paths(self, grid: Floats, rows: Floats, colour: str = FIT) -> list[Path]:
         """The line and band of rows of estimates, lower and upper limits."""
         return level_paths(rows, colour) if self.levels else curve_paths(grid, rows, colour)
 
-    def show(self, effect: pd.DataFrame) -> None:
-        estimate, _, lower, upper = effect.to_numpy().T
-        self.lines.show(*self.paths(effect.index.to_numpy(), np.array([estimate, lower, upper])))
+    def show(self, effect: Effect) -> None:
+        self.lines.show(*self.paths(effect.grid, effect.rows))
 
     def show_points(self, heights: Floats | None) -> None:
         if heights is None:
@@ -80,11 +91,11 @@ class EffectPanel:
         pairs = ", ".join(f"{number} = {level}" for number, level in enumerate(self.levels or (), 1))
         return f"{self.column.name}: {pairs}" if self._is_numbered else ""
 
-    def level_table(self, effect: pd.DataFrame) -> Markup:
+    def level_table(self, effect: Effect) -> Markup:
         """The key to numbered levels, with their effects."""
         if not self._is_numbered:
             return Markup()
-        rows = zip(effect.index, range(1, len(effect) + 1), effect["estimate"], effect["std_error"], strict=True)
+        rows = zip(self.levels or (), range(1, len(effect.grid) + 1), effect.rows[0], effect.errors, strict=True)
         return table([self.column.name, "at", "effect", "SE"], list(rows), digits=3)
 
 

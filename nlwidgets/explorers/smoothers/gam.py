@@ -6,7 +6,6 @@ from operator import add
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ...base.arrays import Floats, Table
 from ...base.limits import MAX_KNOTS, number_between
@@ -21,7 +20,7 @@ from ..dashboard import Dashboard
 from ..views.curve_view import GAP_NOTE, band_name
 from ..views.readouts import fit_facts
 from .additive_terms import AdditiveTerms, Given
-from .effect_panel import EffectPanel, bulk
+from .effect_panel import Effect, EffectPanel, bulk
 from .surface_panel import SurfacePanel
 
 _LARGEST_ON_A_LINK = 8
@@ -130,13 +129,12 @@ class GamExplorer(Dashboard):
         used = [name for name, term in self._given.terms.items() if term.predictors[0] in model.predictors]
         return fit, {name: self._all[name].effect(fit) for name in used}
 
-    def _fit_height(self, label: str, effects: list[pd.DataFrame], points: Mapping[str, Floats]) -> None:
+    def _fit_height(self, label: str, effects: list[Effect], points: Mapping[str, Floats]) -> None:
         """One axis for all curves, so that they compare by eye. It moves only if they outgrow it."""
         limit = _LARGEST_ON_A_LINK if self.fit.link_name else np.ptp(self.sample.heights)
-        curves = [effect["estimate"].to_numpy() for effect in effects]
-        if any((np.isnan(curve) & effect.index.notna()).any() for curve, effect in zip(curves, effects, strict=True)):
+        if any((np.isnan(effect.rows[0]) & ~np.isnan(effect.grid)).any() for effect in effects):
             self.note(GAP_NOTE)
-        estimates = np.concatenate([[0], *curves])
+        estimates = np.concatenate([[0], *(effect.rows[0] for effect in effects)])
         if np.nanmax(np.abs(estimates)) > limit:
             self.note("An effect runs off the chart.")
         needed = Span.around(label, np.append(estimates, bulk(points.values())).clip(-limit, limit), 0)

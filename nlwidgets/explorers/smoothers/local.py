@@ -7,7 +7,7 @@ import numpy as np
 
 from ...base.arrays import Table
 from ...charts.chart import Chart
-from ...charts.layers import Path
+from ...charts.layers import Path, shaded
 from ...charts.legend import Key
 from ...charts.markup import facts
 from ...charts.palette import HANDLE, ORANGE, SECOND_FIT
@@ -17,7 +17,6 @@ from ...compute.local.windows import tricube
 from ...controls.positions import PositionSlider
 from ...controls.sliders import DegreeSlider, NumberSlider
 from ..dashboard import Dashboard
-from ..views.beyond import shade
 from ..views.curve_view import CurveView
 from ..views.numeric_axes import read_numeric
 from ..views.readouts import fit_facts
@@ -113,7 +112,7 @@ class LocalExplorer(Dashboard):
     def _draw_window(self, window: Window) -> None:
         left, right = window.curve_x[[0, -1]]
         self.local.show(
-            shade(self.view.chart, left, right, ORANGE, 0.1), Path(window.curve_x, window.curve_y, SECOND_FIT)
+            shaded(left, right, self.view.chart.y, ORANGE, 0.1), Path(window.curve_x, window.curve_y, SECOND_FIT)
         )
         self.estimate.show(window.centre, window.estimate)
         if self._is_lit:

@@ -12,7 +12,7 @@ from ...base.errors import InputError
 from ...base.limits import one_of, whole_number
 from ...base.notation import HTML
 from ...charts.chart import Chart
-from ...charts.layers import Path
+from ...charts.layers import Path, shaded
 from ...charts.legend import Key
 from ...charts.light import Button
 from ...charts.markup import Markup, facts, paragraph, show
@@ -23,7 +23,6 @@ from ...compute.mars.model import MARS, MarsFit
 from ...compute.sample import read_sample
 from ...controls.sliders import Choice, IntegerSlider
 from ..dashboard import Dashboard
-from ..views.beyond import shade
 from ..views.curve_view import CurveView
 from ..views.readouts import equation
 from ..views.residual_panel import ResidualPanel
@@ -144,7 +143,8 @@ class MarsExplorer(Dashboard):
         if (across, height) != (chart.x, chart.y):
             chart.set_spans(across, height)
         turn = sum(own.phase != "pruning" for own in steps) - 1
-        self.scores.show(shade(chart, turn, across.high), Path(numbers, training, DATA), Path(numbers, gcv, SECOND_FIT))
+        pruning = shaded(turn, across.high, height, DATA, 0.14)
+        self.scores.show(pruning, Path(numbers, training, DATA), Path(numbers, gcv, SECOND_FIT))
         self.best.show(self.search.chosen, self.search.gcv)
         self.ring.show(step, min(gcv[step], height.high - 0.1 * height.width))
         chart.set_legend(

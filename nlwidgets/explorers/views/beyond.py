@@ -1,7 +1,7 @@
 """Show, and say, where a chart goes past its data."""
 
 from ...charts.chart import Chart
-from ...charts.layers import Path
+from ...charts.layers import Path, shaded
 from ...charts.legend import Key
 from ...charts.palette import DATA
 from ...compute.columns import Column
@@ -9,15 +9,10 @@ from ...compute.columns import Column
 BEYOND_KEY = Key("no data: extrapolation", DATA, "band")
 
 
-def shade(chart: Chart, left: float, right: float, colour: str = DATA, fill: float = 0.13) -> Path:
-    """A tint over the chart's whole height, between two values of x."""
-    low, high = chart.y.low, chart.y.high
-    return Path([left, right, right, left], [low, low, high, high], colour, fill=fill)
-
-
 def shade_beyond(chart: Chart, column: Column) -> list[Path]:
     """Grey over the stretches of the chart to each side of the column's values."""
-    return [shade(chart, chart.x.low, column.values.min()), shade(chart, column.values.max(), chart.x.high)]
+    sides = (chart.x.low, column.values.min()), (column.values.max(), chart.x.high)
+    return [shaded(left, right, chart.y, DATA, 0.13) for left, right in sides]
 
 
 def extrapolation_notes(column: Column, *places: float) -> list[str]:

@@ -160,9 +160,7 @@ class CurveView:
         )
         self.notes = [*([GAP_NOTE] if has_gap else []), *held_notes(fit, held)]
         if self.sample.offset_name and not fit.classes:
-            self.notes.append(
-                f"Each point is moved to the median {self.sample.offset_name}, to stand beside the curve."
-            )
+            self.notes.append(f"Each point is moved to that {self.sample.offset_name}, to stand beside the curve.")
         if band_kind(fit, kind) == "prediction":
             self.notes += cast(BandedFit, fit).prediction_notes
 
