@@ -46,6 +46,9 @@ from .exercises import PredictQuestion as PredictQuestion
 from .exercises import Progress as Progress
 from .exercises.questions.short import SelectAllQuestion as SelectAllQuestion
 from .exercises.questions.short import WrittenQuestion as WrittenQuestion
+from .explorers.analysis.contrast import ContrastExplorer as ContrastExplorer
+from .explorers.analysis.diagnostics import DiagnosticsExplorer as DiagnosticsExplorer
+from .explorers.analysis.plot import plot as plot
 from .explorers.curves.continuity import ContinuityExplorer as ContinuityExplorer
 from .explorers.curves.difference import DifferenceExplorer as DifferenceExplorer
 from .explorers.curves.polynomial import PolynomialExplorer as PolynomialExplorer
@@ -53,7 +56,6 @@ from .explorers.curves.spline import SplineExplorer as SplineExplorer
 from .explorers.curves.spline_builder import SplineBuilder as SplineBuilder
 from .explorers.curves.steps import StepsExplorer as StepsExplorer
 from .explorers.explorer import Explorer as Explorer
-from .explorers.explorer import plot as plot
 from .explorers.neighbours.dimension import DimensionExplorer as DimensionExplorer
 from .explorers.neighbours.explorer import NeighbourExplorer as NeighbourExplorer
 from .explorers.neighbours.surface import SurfaceExplorer as SurfaceExplorer

@@ -1,4 +1,4 @@
-"""Any controls, any model; and a fit with no controls."""
+"""Any controls, any model."""
 
 import inspect
 from collections.abc import Callable, Iterator, Sequence
@@ -10,7 +10,6 @@ from ..base.arrays import Table
 from ..base.errors import InputError
 from ..base.limits import column_names, one_of
 from ..base.notes import listed
-from ..compute.fit import Fit
 from ..compute.model import Model
 from ..compute.neighbours.knn import KNN
 from ..compute.sample import Sample, read_sample
@@ -23,31 +22,25 @@ from .views.region_view import RegionView
 BANDS = {"confidence": "confidence", "prediction": "prediction", "none": None}
 
 
-def choose_view(model: Model[Any], sample: Sample, x: Sequence[str] | None) -> CurveView | RegionView:
-    """Regions for classes in two numeric predictors, or if two are named; otherwise curves along one."""
+def choose_axes(model: Model[Any], sample: Sample, x: Sequence[str] | None) -> tuple[Sequence[str], str | None]:
+    """Two predictors for classes, or if two are named; otherwise one. Then a factor to draw a curve for each level."""
     numeric = [name for name in model.predictors if not _is_factor(model, sample, name)]
     x = x or (numeric[:2] if sample.classes else numeric[:1]) or model.predictors[:1]
     if len(x) > 2 or not set(x) <= set(sample.columns):
         raise InputError(f"x={list(x)!r} will not do. Give one or two of the predictors: {listed(model.predictors)}.")
+    factors = [name for name in model.predictors if name not in numeric and name != x[0]]
+    return x, next((name for name in factors if len(sample.columns[name].levels()) <= MOST_CURVES), None)
+
+
+def _choose_view(model: Model[Any], sample: Sample, x: Sequence[str] | None) -> CurveView | RegionView:
+    x, group = choose_axes(model, sample, x)
     if len(x) == 2:
         return RegionView(sample, x[0], x[1])
-    factors = [name for name in model.predictors if name not in numeric and name != x[0]]
-    group = next((name for name in factors if len(sample.columns[name].levels()) <= MOST_CURVES), None)
-    return CurveView(sample, x[0], group, as_levels=x[0] in model.predictors and x[0] not in numeric)
+    return CurveView(sample, x[0], group, as_levels=x[0] in model.predictors and _is_factor(model, sample, x[0]))
 
 
 def _is_factor(model: Model[Any], sample: Sample, name: str) -> bool:
     return name in model.factors or sample.columns[name].is_text
-
-
-def _draw(dashboard: Dashboard, view: CurveView | RegionView, fit: Fit, band: str | None) -> Iterator[str]:
-    if isinstance(view, CurveView):
-        view.show(fit, band)
-    else:
-        view.show(fit)
-    dashboard.note(*view.notes)
-    yield equation(fit)
-    yield fit_facts(fit)
 
 
 class Explorer(Dashboard):
@@ -92,7 +85,7 @@ class Explorer(Dashboard):
                 raise
             first = KNN(names)
         self._sample = self._read(dict.fromkeys((*first.predictors, *self._x)))
-        self.view = choose_view(first, self._sample, self._x)
+        self.view = _choose_view(first, self._sample, self._x)
         for picker in self._pickers:
             if picker.name in (self.view.x, "x") or picker.name not in self._sample.columns:
                 picker.attach(self.view.chart)
@@ -104,7 +97,14 @@ class Explorer(Dashboard):
             sample = self._read(names)
             self._redraw_data(model, sample)
             self._sample = sample
-        yield from _draw(self, self.view, self.use(model, self._sample), self._band)
+        fit = self.use(model, self._sample)
+        if isinstance(self.view, CurveView):
+            self.view.show(fit, self._band)
+        else:
+            self.view.show(fit)
+        self.note(*self.view.notes)
+        yield equation(fit)
+        yield fit_facts(fit)
 
     def close(self) -> None:
         for picker in getattr(self, "_pickers", ()) if hasattr(self, "view") else ():
@@ -131,33 +131,6 @@ class Explorer(Dashboard):
             view.set_data(sample, *axes)
         else:
             view.set_data(sample, axes[0], as_levels=axes[0] in model.factors)
-
-
-class FitPlot(Dashboard):
-    """What `plot` returns."""
-
-    def __init__(self, fit: Fit, x: Sequence[str] | None, band: str | None, large: bool) -> None:
-        self._given, self._band = fit, band
-        self.view = choose_view(fit.model, fit.sample, x)
-        self.launch({}, [self.view.chart], large)
-
-    def update(self) -> Iterator[str]:
-        self.fit = self._given
-        yield from _draw(self, self.view, self.use(self.fit.model, self.fit.sample), self._band)
-
-
-def plot(
-    fit: Fit, x: str | Sequence[str] | None = None, band: str | None = "confidence", large: bool = False
-) -> FitPlot:
-    """Draw a fit over its data, with no controls. `band` is "confidence", "prediction" or None.
-
-    >>> nl.plot(nl.Polynomial("horsepower").fit(nl.datasets.auto(), "mpg"))
-    <FitPlot of nl.Polynomial('horsepower', degree=2)>
-    """
-    if not isinstance(fit, Fit):
-        raise InputError(f"plot() needs a fit, and got a {type(fit).__name__}. Give it model.fit(data, y).")
-    one_of("band", band, BANDS.values())
-    return FitPlot(fit, None if x is None else column_names("x", x), band, large)
 
 
 def _take_options(build: Any, controls: dict[str, Any]) -> dict[str, Any]:

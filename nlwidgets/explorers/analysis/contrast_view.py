@@ -1,0 +1,39 @@
+"""The chart of tables from `fit.contrast`: differences, or ratios on a log axis."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from ...base.arrays import Floats
+from ...charts.span import Span, round_step
+
+_MOST_TICKS = 8
+_LARGEST_LOG = 25
+
+
+def contrast_rows(contrast: pd.DataFrame) -> Floats:
+    """Estimate, lower and upper limit on the scale of the link, as a `trace` has them."""
+    return contrast[["estimate", "lower", "upper"]].to_numpy(dtype=float).T
+
+
+def contrast_label(attrs: Mapping[str, object], as_ratio: bool) -> str:
+    if as_ratio:
+        return f"{attrs['ratio']} for {attrs['response']}"
+    link = {"odds ratio": "the logit of ", "ratio": "the log of ", "": ""}[str(attrs["ratio"])]
+    return f"difference in {link}{attrs['response']}"
+
+
+def ratio_span(span: Span) -> Span:
+    """Name round ratios along an axis of their logarithms."""
+    low, high = max(span.low, -_LARGEST_LOG), min(span.high, _LARGEST_LOG)
+    if high - low < math.log(5):
+        step = round_step(math.exp(high) - math.exp(low), _MOST_TICKS - 1)
+        ladders = [step * np.arange(math.ceil(math.exp(low) / step), math.exp(high) / step + 1)]
+    else:
+        ladders = [np.outer(10.0 ** np.arange(-11, 12), [1, 2, 5]).ravel()]
+        ladders += [10.0 ** (np.arange(-11, 12) * decades) for decades in (1, 2, 3, 4)]
+    inside = ([ratio for ratio in ladder.tolist() if low <= math.log(ratio) <= high] for ladder in ladders)
+    ratios = next(ratios for ratios in inside if len(ratios) <= _MOST_TICKS)
+    return Span(span.label, low, high, {round(math.log(ratio), 12): f"{ratio:.6g}" for ratio in ratios})
