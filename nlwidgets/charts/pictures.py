@@ -17,7 +17,7 @@ _SHARPNESS = 1.6
 
 
 def png(image: Image.Image) -> bytes:
-    image.save(buffer := BytesIO(), "png", compress_level=1)
+    image.save(buffer := BytesIO(), "png", compress_level=4)
     return buffer.getvalue()
 
 
@@ -88,6 +88,8 @@ class Cloud:
         members: list[Any] = [slice(None)] if group is None else [group == index for index in range(len(self.styles))]
         if isinstance(self.layers[0], Picture):
             self.layers[0].show(self._raster(x, y, members))
+            styled = zip(members, self.styles, strict=False)
+            self.layers[0].mark.cloud = [(x[rows], y[rows], *style) for rows, style in styled]  # For print.
         else:
             nothing = [slice(0)] * len(self.layers)
             for layer, rows in zip(self.layers, members + nothing, strict=False):

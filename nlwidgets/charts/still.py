@@ -1,4 +1,4 @@
-"""Translate live charts to a matplotlib figure, for saving and for notebooks opened without a kernel."""
+"""Translate live charts to a matplotlib figure, quickly, for notebooks opened without a kernel."""
 
 import textwrap
 import warnings
@@ -31,15 +31,18 @@ _MARKERS = {
 }
 _DASHES = {"solid": "-", "dashed": "--", "dotted": ":", "dash_dotted": "-."}
 _WIDTH = 780
+_MOST_VECTOR_POINTS = 5_000
 
 
-def still_picture(
-    charts: Sequence[Chart], captions: Sequence[str] = (), is_large: bool = False, kind: str = "png", dpi: int = 100
-) -> bytes:
-    """`still_figure` as the content of a png, svg or pdf file."""
+def still_picture(charts: Sequence[Chart], captions: Sequence[str] = (), is_large: bool = False) -> bytes:
+    """`still_figure` as a PNG."""
+    return file_content(still_figure(charts, captions, is_large), "png", 100)
+
+
+def file_content(figure: Figure, kind: str, dpi: int) -> bytes:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        still_figure(charts, captions, is_large).savefig(buffer := BytesIO(), format=kind, dpi=dpi)
+        figure.savefig(buffer := BytesIO(), format=kind, dpi=dpi)
     return buffer.getvalue()
 
 
@@ -91,20 +94,17 @@ def _draw_heading(figure: Figure, chart: Chart, corner: tuple[float, float], siz
         figure.text(left, top, chart.title, va="top", size=font, weight="bold", parse_math=False)
         top -= 1.55 * size / (100 * figure.get_figheight())
     if chart.legend:
-        spacing = {"borderpad": 0, "borderaxespad": 0, "columnspacing": 1.0, "handlelength": 1.4, "handletextpad": 0.5}
-        swatches, labels = list(map(_swatch, chart.legend)), [key.label for key in chart.legend]
-        legend = figure.legend(
-            swatches,
-            labels,
-            loc="upper left",
-            bbox_to_anchor=(left, top),
-            frameon=False,
-            ncols=_legend_columns(chart, size),
-            fontsize=font,
-            **spacing,
-        )
-        for text in legend.get_texts():
-            text.set_parse_math(False)
+        add_legend(figure, chart, size, font, loc="upper left", bbox_to_anchor=(left, top))
+
+
+def add_legend(owner: Any, chart: Chart, size: int, font: float, **place: Any) -> None:
+    """Give a figure or its axes the chart's keys, in as many columns as type of `size` pixels allows."""
+    spacing = {"borderpad": 0, "borderaxespad": 0, "columnspacing": 1.0, "handlelength": 1.4, "handletextpad": 0.5}
+    swatches, labels = list(map(_swatch, chart.legend)), [key.label for key in chart.legend]
+    columns = _legend_columns(chart, size)
+    legend = owner.legend(swatches, labels, frameon=False, ncols=columns, fontsize=font, **spacing, **place)
+    for text in legend.get_texts():
+        text.set_parse_math(False)
 
 
 def _swatch(key: Key) -> Any:
@@ -116,13 +116,20 @@ def _swatch(key: Key) -> Any:
     return Line2D([], [], color=key.colour, linestyle="--" if key.shape == "dashed" else "-", linewidth=2)
 
 
-def _draw_chart(axes: Any, chart: Chart, font: float) -> None:
+def draw_marks(axes: Any, chart: Chart, font: float, is_sharp: bool = False) -> None:
+    """With `is_sharp`, a cloud that the screen shows as an image is drawn again, point by point."""
     for order, mark in enumerate(chart.figure.marks):
         if mark.visible and np.size(mark.x):
             # Marks on a scale of their own, such as knots, run from 0 to 1 up the plot.
             on_data = mark.scales["y"] is chart.scales["y"]
             place = {"transform": axes.transData if on_data else axes.get_xaxis_transform(), "zorder": 2 + order}
-            _DRAW[type(mark)](axes, mark, place, font)
+            (_draw_cloud if is_sharp and hasattr(mark, "cloud") else _DRAW[type(mark)])(axes, mark, place, font)
+    if chart.colour_bar:
+        chart.colour_bar.draw(axes, font)
+
+
+def _draw_chart(axes: Any, chart: Chart, font: float) -> None:
+    draw_marks(axes, chart, font)
     axes.set(xlim=(chart.x.low, chart.x.high), ylim=(chart.y.low, chart.y.high), axisbelow=True)
     for name, axis, span in (("x", axes.xaxis, chart.x), ("y", axes.yaxis, chart.y)):
         ticks = chart.ticks(name) if chart.axes[name].visible else {}
@@ -131,8 +138,6 @@ def _draw_chart(axes: Any, chart: Chart, font: float) -> None:
     axes.grid(color="#ececec")
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    if chart.colour_bar:
-        chart.colour_bar.draw(axes, font)
 
 
 def _draw_lines(axes: Any, mark: Any, place: dict[str, Any], font: float) -> None:
@@ -158,6 +163,15 @@ def _draw_points(axes: Any, mark: Any, place: dict[str, Any], font: float) -> No
     colours[:, 3] = np.resize(mark.opacities, len(mark.x))
     look = {"facecolors": colours, "linewidths": 0} if mark.fill else {"facecolors": "none", "edgecolors": colours}
     axes.scatter(mark.x, mark.y, s=mark.default_size * 0.66, marker=_MARKERS[mark.marker], **look, **place)
+
+
+def _draw_cloud(axes: Any, mark: Any, place: dict[str, Any], font: float) -> None:
+    rows = sum(len(x) for x, *_ in mark.cloud)
+    crowding = np.log10(max(rows, 1))
+    size, opacity = (np.interp(crowding, [2.5, 3.5, 5], steps) for steps in ([14, 7, 1.5], [0.55, 0.35, 0.15]))
+    for x, y, colour, marker in mark.cloud:
+        look = {"color": colour, "marker": _MARKERS[marker], "alpha": opacity, "linewidths": 0}
+        axes.scatter(x, y, size, rasterized=rows > _MOST_VECTOR_POINTS, **look, **place)
 
 
 def _draw_image(axes: Any, mark: Any, place: dict[str, Any], font: float) -> None:

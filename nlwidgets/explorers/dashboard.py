@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ipywidgets import Widget
 
@@ -23,6 +23,9 @@ from ..compute.sample import Sample
 from .control_panel import ControlPanel
 from .failures import explain
 from .remembered import Remembered
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class _Settled:
@@ -147,7 +150,7 @@ class Dashboard(Remembered, Owner, VBox):
                 chart.is_fresh = False
             self.note(*warned)
             notes = [paragraph(note, "note") for note in (self.reminder, *self.notes) if note]
-            code = f"<p><code>{show(code)}</code></p>" if (code := self.code) else ""
+            code = f"<p><code>{show(code)}</code></p>" if (code := self._call_to_fit()) else ""
             self.readout.value = "".join([*notes, self._details, code])
             self.still_changed()
 
@@ -175,24 +178,33 @@ class Dashboard(Remembered, Owner, VBox):
 
     def caption(self) -> list[str]:
         """The lines of text beneath a saved picture."""
-        return [line for line in (self.code, self.error, *self.notes) if line]
+        return [line for line in (self._call_to_fit(), self.error, *self.notes) if line]
 
-    def save(self, path: str | Path) -> Path:
-        """Write the charts as they stand to a .png, .svg or .pdf file. Needs no browser."""
+    def figure(self, caption: bool = False) -> "Figure":
+        """The charts as they stand, as a matplotlib figure with an `Axes` for each. `caption` adds the notes."""
+        from ..charts.paper import paper_figure
+
+        with ONE_AT_A_TIME:
+            return paper_figure(self._visible_charts(), self.caption() if caption else (), self.large)
+
+    def save(self, path: str | Path, caption: bool = True) -> Path:
+        """Write `figure` to a .png, .svg or .pdf file. Needs no browser."""
+        from ..charts.still import file_content
+
         path = Path(path).expanduser()
         one_of("The file's ending", path.suffix.lower(), (".png", ".svg", ".pdf"))
-        picture = self.picture(path.suffix.lower()[1:], dpi=200)
+        content = file_content(self.figure(caption), path.suffix.lower()[1:], dpi=300)
         try:
-            path.write_bytes(picture)
+            path.write_bytes(content)
         except OSError as error:
             raise InputError(f"{path} could not be written: {error.strerror}. Choose another place.") from error
         return path
 
-    def picture(self, kind: str = "png", dpi: int = 100) -> bytes:
+    def picture(self) -> bytes:
+        """A quick PNG of the charts as they look on screen."""
         from ..charts.still import still_picture
 
-        visible = [chart for chart in self.charts if "nl-hidden" not in chart._dom_classes]
-        return still_picture(visible, self.caption(), self.large, kind, dpi)
+        return still_picture(self._visible_charts(), self.caption(), self.large)
 
     def close(self) -> None:
         """Free every widget that the explorer made. Controls that were passed in stay open."""
@@ -206,6 +218,15 @@ class Dashboard(Remembered, Owner, VBox):
 
     def still(self) -> dict[str, Any]:
         return {"image/png": base64.b64encode(self.picture()).decode(), READOUT_TYPE: str(self._details)}
+
+    def _visible_charts(self) -> list[Chart]:
+        return [chart for chart in self.charts if "nl-hidden" not in chart._dom_classes]
+
+    def _call_to_fit(self) -> str:
+        """`code`, followed by the options of the fit if it has any."""
+        options = self.fit.sample.options if self.fit is not None and self.code == repr(self.fit.model) else {}
+        given = [f"{name}={value!r}" if isinstance(value, str) else f"{name}=…" for name, value in options.items()]
+        return f"({self.code}).fit(…, {', '.join(given)})" if given else self.code
 
     def _frame(self) -> AbstractContextManager[None]:
         return self._wire.frame() if self._wire else nullcontext()

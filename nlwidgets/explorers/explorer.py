@@ -76,7 +76,8 @@ class Explorer(Dashboard):
         self._x = () if x is None else column_names("x", x)
         self.borrowed = [control for control in controls.values() if isinstance(control, ValueWidget)]
         controls = {name: _as_control(name, control) for name, control in controls.items()}
-        self._pickers = [control for control in controls.values() if isinstance(control, KnotPicker)]
+        self._named_pickers = {name: control for name, control in controls.items() if isinstance(control, KnotPicker)}
+        self._pickers = list(self._named_pickers.values())
         try:
             first = self._model_from({name: control.value for name, control in controls.items()})
         except Exception:
@@ -112,6 +113,7 @@ class Explorer(Dashboard):
         super().close()
 
     def _model_from(self, values: dict[str, Any]) -> Model[Any]:
+        values = values | {name: picker.for_model for name, picker in self._named_pickers.items()}
         if not isinstance(model := self._build(**values), Model):
             raise InputError(f"The function returned {model!r}. Return an unfitted model, such as nl.Linear('x').")
         return model

@@ -82,7 +82,10 @@ class ContrastExplorer(Dashboard):
         picker = KnotPicker(column, knots, on=chart)
         sliders = {
             name: PositionSlider(usual if value is None else value, self._low, self._high, label, chart.x)
-            for name, label, value, usual in (("reference", "Reference", reference, middle), ("at", "Compare", at, upper))
+            for name, label, value, usual in (
+                ("reference", "Reference", reference, middle),
+                ("at", "Compare", at, upper),
+            )
         }
         self._names = chart.labels(HANDLE, offset=(0, -22), apply_clip=False)
         self.ends = CurveHandles(chart, list(sliders.values()))
@@ -90,7 +93,7 @@ class ContrastExplorer(Dashboard):
         self.launch({**sliders, **switch, "knots": picker}, [chart], large, visible=visible)
 
     def update(self, reference: float, at: float, knots: tuple[float, ...], adjusted: bool = False) -> Iterator[str]:
-        x, alone = self.x, NaturalSpline(self.x, knots)
+        x, alone = self.x, NaturalSpline(self.x, self.controls["knots"].for_model)
         models = {"adjusted": sum(self._terms, alone), "unadjusted": alone} if self._terms else {"": alone}
         models = models if adjusted else dict(reversed(models.items()))
         self.model, self.contrast = next(iter(models.values())), None
@@ -105,7 +108,9 @@ class ContrastExplorer(Dashboard):
         yield _tests(fit, x)
         yield facts(fit.figures())
         held = f" Adjusted for {self._adjusted_for}." if adjusted else ""
-        yield paragraph(f"Drag a ◆ along the curve. The band closes at the reference, which is compared with itself.{held}", "hint")
+        yield paragraph(
+            f"Drag a ◆ along the curve. The band closes at the reference, which is compared with itself.{held}", "hint"
+        )
 
     def caption(self) -> list[str]:
         reference = self.sample.columns[self.x].label(self.values["reference"])
@@ -164,5 +169,8 @@ def _adjustments(adjust: Any, x: str) -> list[str | Additive]:
 
 def _tests(fit: LinearFit, x: str) -> Markup:
     tests = term_table(fit).loc[x]
-    rows = [[name, tests[f"{part}df"], tests[f"{part}p_value"]] for name, part in (("any effect", ""), ("not a line", "nonlinear_"))]
+    rows = [
+        [name, tests[f"{part}df"], tests[f"{part}p_value"]]
+        for name, part in (("any effect", ""), ("not a line", "nonlinear_"))
+    ]
     return table([f"Test of {x}", "df", "p-value"], [row for row in rows if np.isfinite(row[2])], digits=3)

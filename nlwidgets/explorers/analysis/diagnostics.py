@@ -133,7 +133,12 @@ class DiagnosticsExplorer(Dashboard):
         full, view = self.full_fit, self.view
         view.set_data(full.sample, x, full.is_factor(x))
         fitted = full.fitted[np.isfinite(full.fitted)]
-        view.frame([view.curve(full, full.held_values(x), "confidence")[1], np.tile(fitted, (3, 1)) * [[1], [np.nan], [np.nan]]])
+        view.frame(
+            [
+                view.curve(full, full.held_values(x), "confidence")[1],
+                np.tile(fitted, (3, 1)) * [[1], [np.nan], [np.nan]],
+            ]
+        )
         self._marks.spots = np.array(view.spots)
         if against == "x":
             place = full.sample.points[x] if view.x_levels is None else full.sample.columns[x].positions(view.x_levels)
@@ -186,7 +191,12 @@ class DiagnosticsExplorer(Dashboard):
     def _with_and_without(self, left_out: tuple[Any, ...]) -> Markup:
         before, after = self.full_fit.quality(), self.fit.quality()
         rows = [["all rows", *before.values()], [f"without {counted(len(left_out), 'row')}", *after.values()]]
-        return table(["", *before], rows, f"Left out: {', '.join(map(str, left_out[:8]))}{', …' if left_out[8:] else ''}", digits=4)
+        return table(
+            ["", *before],
+            rows,
+            f"Left out: {', '.join(map(str, left_out[:8]))}{', …' if left_out[8:] else ''}",
+            digits=4,
+        )
 
     def _crosses_cook(self, checks: RowChecks) -> bool:
         return bool((checks.influence > 0.2).any())
@@ -212,7 +222,10 @@ def _labels(sample: Sample) -> pd.Index:
 def _layout(fit: Fit, has_leverage: bool) -> list[tuple[type[panels.Panel], str, str]]:
     """Each panel's kind, title and shape. The first stands beside the fit."""
     first: tuple[type[panels.Panel], str] = panels.Residuals, "Standardised residuals"
-    rest: list[tuple[type[panels.Panel], str]] = [(panels.Spread, "Spread: √|residual|"), (panels.Quantiles, "Normal QQ")]
+    rest: list[tuple[type[panels.Panel], str]] = [
+        (panels.Spread, "Spread: √|residual|"),
+        (panels.Quantiles, "Normal QQ"),
+    ]
     if fit.classes:
         first, rest = (panels.Calibration, "Calibration"), [(panels.BinnedResiduals, "Binned residuals")]
     if has_leverage:

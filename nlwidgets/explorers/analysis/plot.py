@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...base.arrays import Floats, Points
 from ...base.errors import InputError
 from ...base.limits import column_names, one_of
 from ...base.notes import counted
@@ -22,7 +23,8 @@ from ...compute.fit import Fit
 from ..dashboard import Dashboard
 from ..explorer import BANDS, choose_axes
 from ..selection.ladder import Ladder
-from ..views.curve_view import GAP_NOTE, MOST_CURVES, band_kind, curve_paths, held_notes
+from ..views.beyond import extrapolation_notes
+from ..views.curve_view import GAP_NOTE, MOST_CURVES, band_name, curve_paths, held_notes
 from ..views.readouts import equation, fit_facts
 from ..views.region_view import RegionView
 from ..views.score_chart import ScoreChart, metric_name, one_se_choice
@@ -95,7 +97,10 @@ class FitPlot(Dashboard):
         if look.scale == "link" and not all(fit.link_name or not fit.classes for fit in fits.values()):
             raise InputError("scale='link' needs a fit with a link, and this one gives only probabilities.")
         sample = first.sample
-        spans = [_limits(name, getattr(look, name), sample.columns[x]) for name, x in zip(("xlim", "ylim"), axes, strict=False)]
+        spans = [
+            _limits(name, getattr(look, name), sample.columns[x])
+            for name, x in zip(("xlim", "ylim"), axes, strict=False)
+        ]
         self.view: RegionView | ScaledView
         if len(axes) == 2:
             if len(fits) > 1 or look.scale == "link":
@@ -124,8 +129,8 @@ class FitPlot(Dashboard):
             self._draw_several(view)
         else:
             view.show(fit, self._look.band, others=self._others[name])
-            view.frame(view.curves, self._ylim)
-            view.show(fit, self._look.band, others=self._others[name])
+            self._frame_view(view, view.curves)
+            view.show(fit, self._look.band, others=self._others[name])  # A line is cut to suit its axis.
         self.note(*view.notes)
         if not rest:
             yield equation(fit)
@@ -140,20 +145,28 @@ class FitPlot(Dashboard):
     def code(self) -> str:
         return super().code if len(self._fits) == 1 else f"[{', '.join(repr(f.model) for f in self._fits.values())}]"
 
+    def _frame_view(self, view: ScaledView, curves: Sequence[Floats]) -> None:
+        sample, others = self.fit.sample, next(iter(self._others.values()))
+        view.frame(curves, self._ylim, others[sample.offset_name][0] if sample.offset_name in others else None)
+        if view.x_levels is None:
+            self.note(*extrapolation_notes(sample.columns[view.x], view.low, view.high))
+        if hidden := np.count_nonzero(np.isnan(view.spots[1])):
+            self.note(f"The {sample.family.link.name} is infinite in {counted(hidden, 'row')}, which are not drawn.")
+
     def _draw_several(self, view: ScaledView) -> None:
         curves, kind, view.notes = [], self._look.band, []
         for name, fit in self._fits.items():
-            held = fit.held_values(view.x) | self._others[name]
+            held = fit.held_values(view.x) | {key: values[0] for key, values in self._others[name].items()}
             curves.append(view.curve(fit, held, kind))
             self.note(*(f"{name}: {note}" for note in (*fit.notes, *held_notes(fit, held)) if note not in self.notes))
             if fit.n != self.fit.n:
                 self.note(f"The points are the {counted(self.fit.n, 'row')} of the first fit; {name} has {fit.n:,}.")
-        view.frame([rows for _, rows in curves], self._ylim)
+        self._frame_view(view, [rows for _, rows in curves])
         paths = [path for index, curve in enumerate(curves) for path in view.paths(*curve, colour_of(index))]
         view.lines.show(*paths)
-        kinds = dict.fromkeys(band_kind(fit, kind) for fit in self._fits.values() if kind and fit.has_band)
+        kinds = dict.fromkeys(band_name(fit, kind) for fit in self._fits.values() if kind and fit.has_band)
         keys = [Key(name, colour_of(index)) for index, name in enumerate(self._fits)]
-        view.chart.set_legend(*keys, *(Key(f"95% {own} band", DATA, "band") for own in kinds))
+        view.chart.set_legend(*keys, *(Key(own, DATA, "band") for own in kinds))
 
 
 class ContrastPlot(Dashboard):
@@ -197,7 +210,9 @@ class ContrastPlot(Dashboard):
         if any(np.isfinite(rows[1]).any() for rows in self._rows):
             levels = " or ".join(dict.fromkeys(f"{100 * own.attrs['level']:g}%" for own in self.contrasts.values()))
             colour = DATA if keys[1:] else colour_of(0)
-            keys.append(Key(f"{levels} confidence {'interval' if dots else 'band'}", colour, "line" if dots else "band"))
+            keys.append(
+                Key(f"{levels} confidence {'interval' if dots else 'band'}", colour, "line" if dots else "band")
+            )
         chart.set_legend(*keys)
         return iter(())
 
@@ -239,7 +254,9 @@ class ScorePlot(Dashboard):
 
 def _named(given: Any) -> dict[str, Any]:
     """Fits, or contrasts, by their names in a legend."""
-    items = list(given.values() if isinstance(given, Mapping) else given if isinstance(given, list | tuple) else [given])
+    items = list(
+        given.values() if isinstance(given, Mapping) else given if isinstance(given, list | tuple) else [given]
+    )
     are_contrasts = all(isinstance(own, pd.DataFrame) and "reference" in own.attrs for own in items)
     if not are_contrasts and (strangers := [own for own in items if not isinstance(own, Fit)]):
         raise InputError(
@@ -264,7 +281,9 @@ def _shared_axes(fits: Mapping[str, Fit], look: _Look) -> tuple[Sequence[str], s
     if x is None and (rest or look.others or look.scale in ("link", "ratio")):
         x = sorted(shared, key=lambda name: (name in dict(look.others or {}), first.is_factor(name)))[:1]
     if rest and not (x and set(x) <= set(shared)):
-        raise InputError(f"x must be a predictor of every fit, and they share {', '.join(map(repr, shared)) or 'none'}.")
+        raise InputError(
+            f"x must be a predictor of every fit, and they share {', '.join(map(repr, shared)) or 'none'}."
+        )
     for fit in rest:
         columns = first.sample.columns[x[0]], fit.sample.columns[x[0]]  # type: ignore[index]
         if (fit.sample.response, fit.classes) != (first.sample.response, first.classes) or len(fit.classes) > 2:
@@ -276,17 +295,17 @@ def _shared_axes(fits: Mapping[str, Fit], look: _Look) -> tuple[Sequence[str], s
     return choose_axes(first.model, first.sample, x)
 
 
-def _read_others(fits: Mapping[str, Fit], others: Any, axes: Sequence[str]) -> dict[str, dict[str, float]]:
+def _read_others(fits: Mapping[str, Fit], others: Any, axes: Sequence[str]) -> dict[str, Points]:
     """For each fit, the values of those of `others` that it uses."""
     if not isinstance(others, Mapping | None):
         raise InputError(f"others={others!r} will not do. Give each predictor its value, as in {{'year': 2005}}.")
     for name in others or ():
-        if name in axes or not any(name in fit.model.predictors for fit in fits.values()):
+        if name in axes or not any(name in fit.inputs for fit in fits.values()):
             raise InputError(f"others names {name!r}, which is not among the predictors that the chart holds still.")
     found = {}
     for label, fit in fits.items():
-        own = {name: value for name, value in (others or {}).items() if name in fit.model.predictors}
-        found[label] = {name: float(values[0]) for name, values in fit.typical_point(own).items() if name in own}
+        own = {name: value for name, value in (others or {}).items() if name in fit.inputs}
+        found[label] = {name: values for name, values in fit.typical_point(own).items() if name in own}
     return found
 
 

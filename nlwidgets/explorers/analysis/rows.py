@@ -98,7 +98,9 @@ class LeftOut(_OfRows):
     @traitlets.validate("value")
     def _known(self, proposal: dict[str, Any]) -> tuple[Any, ...]:
         given = proposal["value"]
-        return tuple(map(self.label, sorted({*map(self.place, given if pd.api.types.is_list_like(given) else [given])})))
+        return tuple(
+            map(self.label, sorted({*map(self.place, given if pd.api.types.is_list_like(given) else [given])}))
+        )
 
     @property
     def index(self) -> Integers:

@@ -9,7 +9,7 @@ from ...base.arrays import Floats
 from ...charts.layers import Path
 from ...charts.span import Span
 from ...compute.fit import Fit
-from ..views.curve_view import CurveView, response_span, trace
+from ..views.curve_view import CurveView, response_span, trace, with_held
 
 _RUG = 0.12
 """The room for the rows of each class, below and above the curve's, as a share of that."""
@@ -24,14 +24,20 @@ class ScaledView(CurveView):
     def curve(self, fit: Fit, held: Mapping[str, float], kind: str | None) -> tuple[Floats, Floats]:
         """A grid and the fit's `trace` along it, where the other predictors are `held`."""
         grid = fit.grid(self.x, self.low, self.high) if self.x_levels is None else self.x_levels
-        return grid, trace(fit, {name: np.full(len(grid), value) for name, value in held.items()} | {self.x: grid}, kind)
+        return grid, trace(fit, with_held({self.x: grid}, held), kind)
 
-    def frame(self, curves: Sequence[Floats], limits: Span | None = None) -> None:
-        """After `set_data`, fit the y axis to these traces or to `limits`, and move the points to match."""
+    def frame(self, curves: Sequence[Floats], limits: Span | None = None, offset: float | None = None) -> None:
+        """After `set_data`, fit the y axis to these traces or to `limits`, and move the points to match.
+
+        `offset` is that of the traces, if it is not the median.
+        """
         sample, (across, up) = self.sample, self.spots
         span, values = response_span(sample), worth_showing([self._scaled(rows) for rows in curves])
         label = f"{sample.family.link.name} of {span.label}" if self.on_link else span.label
         if not sample.classes:
+            if offset is not None and sample.offset is not None:
+                link = sample.family.link
+                up = link.inverse(link.of(sample.y) - sample.offset + offset)
             up = self._scaled(up)
             span = Span.around(label, np.r_[up, values], 0.06)
         elif self.on_link:
@@ -43,7 +49,8 @@ class ScaledView(CurveView):
             up = span.low + span.width * (up + _RUG) / (1 + 2 * _RUG)
         self.chart.set_spans(y=replace(span, label=label))
         self.spots = across, up
-        self.cloud.show(across, up, self.groups)
+        groups = sample.columns[self.group].positions(self.levels) if self.group else None
+        self.cloud.show(across, up, sample.y if sample.classes[2:] else groups)
 
     def _scaled(self, values: Floats) -> Floats:
         if not self.on_link:
