@@ -47,7 +47,11 @@ def _draw(axes: Any, chart: Chart, font: float) -> None:
             axis.set_ticks([])
             axes.spines[side].set_visible(False)
         elif span.ticks is not None:
-            axis.set_ticks(list(span.ticks), list(span.ticks.values()), parse_math=False)
+            texts = list(span.ticks.values())
+            if span.full_names:
+                room = SHAPES[chart.shape][0] / font / len(texts)
+                texts = [textwrap.fill(span.full_names[place], max(int(room), 6)) for place in span.ticks]
+            axis.set_ticks(list(span.ticks), texts, parse_math=False)
         else:  # Left to matplotlib, so that they follow a change of limits.
             axis.set_major_formatter(ScalarFormatter(useOffset=False))
             axis.get_major_locator().set_params(steps=[1, 2, 5, 10])
@@ -56,6 +60,8 @@ def _draw(axes: Any, chart: Chart, font: float) -> None:
     axes.spines[["top", "right"]].set_visible(False)
     axes.set_title(chart.title, size=1.1 * font, parse_math=False)
     if chart.legend:
-        below = ScaledTranslation(0, -font * (3.6 if chart.x.label else 2.2) / 72, axes.figure.dpi_scale_trans)
+        lines = max((text.get_text().count("\n") for text in axes.get_xticklabels()), default=0)
+        drop = font * (2.2 + 1.4 * bool(chart.x.label) + 1.1 * lines) / 72
+        below = ScaledTranslation(0, -drop, axes.figure.dpi_scale_trans)
         place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": axes.transAxes + below}
         add_legend(axes, chart, round(1.75 * font), font, **place)

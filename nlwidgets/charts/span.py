@@ -31,6 +31,8 @@ class Span:
     ticks: Mapping[float, str] | None = None
     is_date: bool = False
     zone: datetime.tzinfo | None = None
+    full_names: Mapping[float, str] | None = None
+    """The ticks of levels, uncut, for print."""
 
     @property
     def width(self) -> float:
@@ -51,7 +53,7 @@ class Span:
         room = 64 // len(shown)
         names = {float(place): str(levels[place]) for place in shown}
         ticks = {place: name if len(name) <= room else name[: room - 1] + "…" for place, name in names.items()}
-        return cls(label, -0.5, len(levels) - 0.5, ticks)
+        return cls(label, -0.5, len(levels) - 0.5, ticks, full_names=names)
 
     @classmethod
     def of_column(cls, column: Column, margin: float = 0.04) -> Self:

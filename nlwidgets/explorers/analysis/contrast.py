@@ -17,7 +17,7 @@ from ...charts.layers import Path, histogram
 from ...charts.legend import Key
 from ...charts.markup import Markup, facts, paragraph, show, table
 from ...charts.palette import DATA, FIT, HANDLE, SECOND_FIT
-from ...charts.span import Span
+from ...charts.span import Span, round_step
 from ...compute.linear.fit import LinearFit
 from ...compute.linear.term_tests import term_table
 from ...compute.sample import FitOptions, read_sample
@@ -77,9 +77,9 @@ class ContrastExplorer(Dashboard):
         column = sample.columns[x]
         self._low, middle, upper, self._high = np.quantile(column.numbers(), [0, 0.5, 0.75, 1]).tolist()
         self.chart = chart = Chart(Span.of_column(column), Span("", 0, 1))
-        self._counts = np.histogram(column.values, min(len(column.levels()), 40))
         self.histogram, self.guides, self.lines = chart.paths(), chart.paths(1.8, "dashed"), chart.paths()
         picker = KnotPicker(column, knots, on=chart)
+        self._counts = _count(column.values)
         sliders = {
             name: PositionSlider(usual if value is None else value, self._low, self._high, label, chart.x)
             for name, label, value, usual in (
@@ -165,6 +165,13 @@ def _adjustments(adjust: Any, x: str) -> list[str | Additive]:
                 "interaction, draw nl.plot(fit.contrast(…, others=…))."
             )
     return given
+
+
+def _count(values: Floats) -> tuple[Floats, Floats]:
+    """A histogram with bins of a round width, so that rounded values fall evenly into them."""
+    least = np.diff(np.unique(values)).min()
+    width = max(round_step(np.ptp(values), 40), least)
+    return np.histogram(values, np.arange(values.min() - least / 2, values.max() + width, width))
 
 
 def _tests(fit: LinearFit, x: str) -> Markup:

@@ -32,7 +32,8 @@ def ratio_span(span: Span) -> Span:
         step = round_step(math.exp(high) - math.exp(low), _MOST_TICKS - 1)
         ladders = [step * np.arange(math.ceil(math.exp(low) / step), math.exp(high) / step + 1)]
     else:
-        ladders = [np.outer(10.0 ** np.arange(-11, 12), [1, 2, 5]).ravel()]
+        rungs = [1, 1.5, 2, 3, 5, 7], [1, 2, 5], [1, 3]
+        ladders = [np.outer(10.0 ** np.arange(-11, 12), own).ravel() for own in rungs]
         ladders += [10.0 ** (np.arange(-11, 12) * decades) for decades in (1, 2, 3, 4)]
     inside = ([ratio for ratio in ladder.tolist() if low <= math.log(ratio) <= high] for ladder in ladders)
     ratios = next(ratios for ratios in inside if len(ratios) <= _MOST_TICKS)

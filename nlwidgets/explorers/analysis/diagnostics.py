@@ -14,7 +14,7 @@ from ...base.limits import column_name, one_of
 from ...base.notes import counted, listed
 from ...charts.legend import Key
 from ...charts.markup import Markup, facts, paragraph, table
-from ...charts.palette import DATA, FIT, SECOND_FIT, TRUTH
+from ...charts.palette import FIT, HANDLE, SECOND_FIT, TRUTH
 from ...charts.span import Span
 from ...compute.fit import Fit
 from ...compute.model import Model
@@ -163,7 +163,7 @@ class DiagnosticsExplorer(Dashboard):
         view.lines.show(*view.paths(*view.curve(self.fit, held, "confidence"), FIT))
         self._ghost.show(*(view.paths(*view.curve(full, held, None), SECOND_FIT) if has_left_out else ()))
         keys = [Key("all rows", SECOND_FIT, "dashed"), Key("left out", TRUTH, "cross")]
-        view.chart.set_legend(*(keys if has_left_out else [Key("data", DATA, "circle")]))
+        view.chart.set_legend(*(keys if has_left_out else [Key(f"row {self.values['row']}", HANDLE, "ring")]))
 
     def _row_facts(self, place: int, left_out: tuple[Any, ...]) -> Markup:
         sample, x = self.full_fit.sample, self.view.x

@@ -267,7 +267,7 @@ def _named(given: Any) -> dict[str, Any]:
         raise InputError(f"plot() draws 1 to {MOST_CURVES} curves, and got {len(items)}.")
     if isinstance(given, Mapping):
         return {str(name): own for name, own in given.items()}
-    names = ["" if are_contrasts else own.model.label for own in items]
+    names = ["" if are_contrasts or not items[1:] else own.model.label for own in items]
     if len(set(names)) < len(names):
         names = [f"{number}: {name}" if name else str(number) for number, name in enumerate(names, 1)]
     return dict(zip(names, items, strict=True))

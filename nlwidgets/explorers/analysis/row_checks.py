@@ -98,7 +98,7 @@ def trend(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     if len(x) < _FEWEST_FOR_A_TREND:
         return x, y
     sample = read_sample({"x": x}, ["x"], y, "gaussian", bins.sizes)
-    span = max(0.4, min(20 / len(x), 0.8))
+    span = max(0.5, min(20 / len(x), 0.8))
     return x, LocalRegression("x", span=span, degree=1).fit_sample(sample).fitted
 
 
