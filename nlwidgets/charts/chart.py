@@ -86,8 +86,11 @@ class Chart(Owner, VBox):
         if span.ticks is not None:
             return {float(place): name for place, name in span.ticks.items()}
         width, height = SHAPES[self.shape]
-        step = round_step(span.width, round(width / 84) if axis == "x" else max(height // 52, 4))
-        places = [step * k for k in range(int(np.ceil(span.low / step)), int(np.floor(span.high / step)) + 1)]
+        most = round(width / 84) if axis == "x" else max(height // 52, 4)
+        for step in (round_step(span.width, steps) for steps in (most, 2 * most)):
+            places = [step * k for k in range(int(np.ceil(span.low / step)), int(np.floor(span.high / step)) + 1)]
+            if len(places) > 1:  # One tick gives no scale.
+                break
         places = [float(f"{place:.14g}") for place in places]
         short = "{:.12g}" if 1e-4 <= step < 1e6 else "{:.6g}"
         return {place: short.format(place).replace("-", "−") for place in places}

@@ -226,7 +226,8 @@ class Dashboard(Remembered, Owner, VBox):
         """`code`, followed by the options of the fit if it has any."""
         options = self.fit.sample.options if self.fit is not None and self.code == repr(self.fit.model) else {}
         given = [f"{name}={value!r}" if isinstance(value, str) else f"{name}=…" for name, value in options.items()]
-        return f"({self.code}).fit(…, {', '.join(given)})" if given else self.code
+        model = f"({self.code})" if ") + " in self.code or ") * " in self.code else self.code
+        return f"{model}.fit(…, {', '.join(given)})" if given else self.code
 
     def _frame(self) -> AbstractContextManager[None]:
         return self._wire.frame() if self._wire else nullcontext()

@@ -1,7 +1,6 @@
 """Drag the reference and the knots: the curve of differences or ratios follows, with its band."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Unpack
 
@@ -75,8 +74,8 @@ class ContrastExplorer(Dashboard):
         self._adjusted_for = ", ".join(dict.fromkeys(names))
         self._fit_of = lru_cache(4)(lambda model: model.fit_sample(sample))
         column = sample.columns[x]
-        self._low, middle, upper, self._high = np.quantile(column.numbers(), [0, 0.5, 0.75, 1]).tolist()
-        self.chart = chart = Chart(Span.of_column(column), Span("", 0, 1))
+        self._low, middle, upper, self._high = np.quantile(column.numbers(), [0, 0.5, 0.9, 1]).tolist()
+        self.chart = chart = Chart(Span.of_column(column), Span("", 0, 1), "square")
         self.histogram, self.guides, self.lines = chart.paths(), chart.paths(1.8, "dashed"), chart.paths()
         picker = KnotPicker(column, knots, on=chart)
         self._counts = _count(column.values)
@@ -142,7 +141,7 @@ class ContrastExplorer(Dashboard):
         if chart.is_fresh or needed.low < chart.y.low or needed.high > chart.y.high or needed.width < chart.y.width / 5:
             attrs = self.contrast.attrs
             label = contrast_label({**attrs, "ratio": attrs["ratio"] and self._measure}, bool(attrs["ratio"]))
-            span = replace(Span.around(label, values, 0.2), label=label)
+            span = Span.around(label, values, 0.14)
             chart.set_spans(y=ratio_span(span) if attrs["ratio"] else span)
 
     def _comparison(self, found: dict[str, pd.Series], reference: float, at: float) -> Markup:

@@ -28,9 +28,6 @@ from .rows import LeftOut, RowPicker
 from .scaled_view import ScaledView
 
 _LISTED = 3
-_FOR_NUMBERS = "A good fit has level blue lines, and follows the dashes in the QQ plot."
-_FOR_CLASSES = "Blue dots are groups of rows. In a good fit, 19 in 20 lie in the grey band."
-_ON_LEVERAGE = "Past the pink dashes, if in view, Cook's distance is over 0.5 or 1."
 
 
 class DiagnosticsExplorer(Dashboard):
@@ -81,6 +78,7 @@ class DiagnosticsExplorer(Dashboard):
             **({"x": Choice(names, x, "x")} if names[1:] else {}),
             "against": Choice({"fitted values": "fitted", "x" if names[1:] else x: "x"}, against, "Residuals against"),
         }
+        self._framed_at: dict[str, float] | None = None
         self._drawn: tuple[Any, ...] = (None, None, None)
         charts = [self.view.chart, *(panel.chart for panel in self.panels)]
         self.launch(controls, charts, large, "Click a point in any panel.", visible=visible)
@@ -107,8 +105,7 @@ class DiagnosticsExplorer(Dashboard):
         yield self._row_facts(picker.index, left_out)
         yield self._ranking(checks, kept, order)
         yield self._with_and_without(left_out) if left_out else facts(self.fit.quality())
-        hints = [_FOR_CLASSES if self.fit.classes else _FOR_NUMBERS, _ON_LEVERAGE if self._crosses_cook(checks) else ""]
-        yield paragraph(" ".join([*hints, *self._held]), "hint")
+        yield paragraph(" ".join([*filter(None, (panel.hint for panel in self.panels)), *self._held]), "hint")
 
     def caption(self) -> list[str]:
         left_out = self.values["left_out"]
@@ -132,14 +129,7 @@ class DiagnosticsExplorer(Dashboard):
         """A row that is left out keeps the spot that it had in the full fit."""
         full, view = self.full_fit, self.view
         view.set_data(full.sample, x, full.is_factor(x))
-        fitted = full.fitted[np.isfinite(full.fitted)]
-        view.frame(
-            [
-                view.curve(full, full.held_values(x), "confidence")[1],
-                np.tile(fitted, (3, 1)) * [[1], [np.nan], [np.nan]],
-            ]
-        )
-        self._marks.spots = np.array(view.spots)
+        self._framed_at = None
         if against == "x":
             place = full.sample.points[x] if view.x_levels is None else full.sample.columns[x].positions(view.x_levels)
             before, after, span = place, place[kept], view.chart.x
@@ -160,6 +150,9 @@ class DiagnosticsExplorer(Dashboard):
         held = {name: full.sample.points[name][place] for name in full.model.predictors if name != view.x}
         self._held = held_notes(full, held)
         held = full.held_values(view.x) | held
+        if held != self._framed_at:
+            view.frame([view.curve(full, held, "confidence")[1]])
+            self._marks.spots, self._framed_at = np.array(view.spots), held
         view.lines.show(*view.paths(*view.curve(self.fit, held, "confidence"), FIT))
         self._ghost.show(*(view.paths(*view.curve(full, held, None), SECOND_FIT) if has_left_out else ()))
         keys = [Key("all rows", SECOND_FIT, "dashed"), Key("left out", TRUTH, "cross")]
@@ -197,9 +190,6 @@ class DiagnosticsExplorer(Dashboard):
             f"Left out: {', '.join(map(str, left_out[:8]))}{', …' if left_out[8:] else ''}",
             digits=4,
         )
-
-    def _crosses_cook(self, checks: RowChecks) -> bool:
-        return bool((checks.influence > 0.2).any())
 
 
 def _fit_of(given: Any, data: Table | None, y: Any, options: FitOptions) -> Fit:

@@ -8,7 +8,7 @@ import numpy as np
 from ...base.arrays import Floats, Integers
 from ...charts.chart import SHAPES, Chart
 from ...charts.layers import Path, band
-from ...charts.palette import DATA, FIT, HANDLE, TRUTH
+from ...charts.palette import DATA, FIT, HANDLE, SECOND_FIT, TRUTH
 from ...charts.span import Span
 from .row_checks import Bins, RowChecks, normal_scores, share_limits, trend
 
@@ -38,6 +38,9 @@ class Marks:
 
 class Panel:
     """A subclass says where rows stand, and what else is drawn."""
+
+    hint = ""
+    """How to read it."""
 
     def __init__(self, title: str, shape: str, rows: int, on_pick: Callable[[Integers], None]) -> None:
         self.chart = Chart(Span("", 0, 1), Span("", 0, 1), shape, title)
@@ -69,6 +72,8 @@ class Panel:
 
 
 class Residuals(Panel):
+    hint = "In a good fit the blue lines are level."
+
     def spots(self, checks: RowChecks, across: Floats) -> tuple[Floats, Floats]:
         return across, checks.pearson
 
@@ -92,6 +97,8 @@ class Spread(Panel):
 
 
 class Quantiles(Panel):
+    hint = "The QQ plot should follow its dashes."
+
     def spots(self, checks: RowChecks, across: Floats) -> tuple[Floats, Floats]:
         return normal_scores(checks.deviance), checks.deviance
 
@@ -100,7 +107,7 @@ class Quantiles(Panel):
 
     def draw(self, checks: RowChecks, across: Floats, spots: Floats) -> None:
         self._scatter(spots)
-        self.guides.show(Path(*checks.expected_quantiles()))
+        self.guides.show(Path(*checks.expected_quantiles(), SECOND_FIT))
 
 
 class Leverage(Panel):
@@ -117,6 +124,8 @@ class Leverage(Panel):
         unit = np.sqrt(checks.fit.n_parameters * (1 - leverage) / leverage)
         heights = [side * np.sqrt(level) * unit for level in _COOK_LEVELS for side in (-1, 1)]
         self.guides.show(self._level(0), *(Path(leverage, own, TRUTH) for own in heights))
+        is_in_view = any(((own > self.chart.y.low) & (own < self.chart.y.high)).any() for own in heights)
+        self.hint = "Pink dashes mark Cook's distances of 0.5 and 1." if is_in_view else ""
 
 
 class _Binned(Panel):
@@ -129,6 +138,8 @@ class _Binned(Panel):
 
 
 class Calibration(_Binned):
+    hint = "Blue dots are groups of rows."
+
     def spots(self, checks: RowChecks, across: Floats) -> tuple[Floats, Floats]:
         bins, fitted, shares = self._groups(checks)
         self._top = max(fitted.max(), share_limits(shares, bins.sizes)[1].max())
@@ -150,6 +161,8 @@ class Calibration(_Binned):
 
 
 class BinnedResiduals(_Binned):
+    hint = "In a good fit 19 in 20 lie in the grey band."
+
     def spots(self, checks: RowChecks, across: Floats) -> tuple[Floats, Floats]:
         bins, x, residuals, self._reach = self._groups(checks, across)
         return x[bins.of_row], residuals[bins.of_row]

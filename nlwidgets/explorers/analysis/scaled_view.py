@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +19,10 @@ _RUG = 0.12
 class ScaledView(CurveView):
     on_link = False
 
+    def set_data(self, *arguments: Any, **options: Any) -> None:
+        super().set_data(*arguments, **options)
+        self._plain_spots = self.spots
+
     def paths(self, grid: Floats, rows: Floats, colour: str) -> list[Path]:
         return super().paths(grid, self._scaled(rows), colour)
 
@@ -31,7 +36,7 @@ class ScaledView(CurveView):
 
         `offset` is that of the traces, if it is not the median.
         """
-        sample, (across, up) = self.sample, self.spots
+        sample, (across, up) = self.sample, self._plain_spots
         span, values = response_span(sample), worth_showing([self._scaled(rows) for rows in curves])
         label = f"{sample.family.link.name} of {span.label}" if self.on_link else span.label
         if not sample.classes:
