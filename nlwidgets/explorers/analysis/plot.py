@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...base.arrays import Floats, Points
+from ...base.arrays import Floats
 from ...base.errors import InputError
 from ...base.limits import column_names, one_of
 from ...base.notes import counted
@@ -128,9 +128,10 @@ class FitPlot(Dashboard):
         elif rest:
             self._draw_several(view)
         else:
-            view.show(fit, self._look.band, others=self._others[name])
+            others = {key: np.array([value]) for key, value in self._others[name].items()}
+            view.show(fit, self._look.band, others=others)
             self._frame_view(view, view.curves)
-            view.show(fit, self._look.band, others=self._others[name])  # A line is cut to suit its axis.
+            view.show(fit, self._look.band, others=others)  # A line is cut to suit its axis.
         self.note(*view.notes)
         if not rest:
             yield equation(fit)
@@ -147,7 +148,7 @@ class FitPlot(Dashboard):
 
     def _frame_view(self, view: ScaledView, curves: Sequence[Floats]) -> None:
         sample, others = self.fit.sample, next(iter(self._others.values()))
-        view.frame(curves, self._ylim, others[sample.offset_name][0] if sample.offset_name in others else None)
+        view.frame(curves, self._ylim, others.get(sample.offset_name or ""))
         if view.x_levels is None:
             self.note(*extrapolation_notes(sample.columns[view.x], view.low, view.high))
         if hidden := np.count_nonzero(np.isnan(view.spots[1])):
@@ -156,7 +157,7 @@ class FitPlot(Dashboard):
     def _draw_several(self, view: ScaledView) -> None:
         curves, kind, view.notes = [], self._look.band, []
         for name, fit in self._fits.items():
-            held = fit.held_values(view.x) | {key: values[0] for key, values in self._others[name].items()}
+            held = fit.held_values(view.x) | self._others[name]
             curves.append(view.curve(fit, held, kind))
             self.note(*(f"{name}: {note}" for note in (*fit.notes, *held_notes(fit, held)) if note not in self.notes))
             if fit.n != self.fit.n:
@@ -295,7 +296,7 @@ def _shared_axes(fits: Mapping[str, Fit], look: _Look) -> tuple[Sequence[str], s
     return choose_axes(first.model, first.sample, x)
 
 
-def _read_others(fits: Mapping[str, Fit], others: Any, axes: Sequence[str]) -> dict[str, Points]:
+def _read_others(fits: Mapping[str, Fit], others: Any, axes: Sequence[str]) -> dict[str, dict[str, float]]:
     """For each fit, the values of those of `others` that it uses."""
     if not isinstance(others, Mapping | None):
         raise InputError(f"others={others!r} will not do. Give each predictor its value, as in {{'year': 2005}}.")
@@ -305,7 +306,7 @@ def _read_others(fits: Mapping[str, Fit], others: Any, axes: Sequence[str]) -> d
     found = {}
     for label, fit in fits.items():
         own = {name: value for name, value in (others or {}).items() if name in fit.inputs}
-        found[label] = {name: values for name, values in fit.typical_point(own).items() if name in own}
+        found[label] = {name: float(values[0]) for name, values in fit.typical_point(own).items() if name in own}
     return found
 
 
