@@ -4,7 +4,6 @@ import datetime
 import re
 import zipfile
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from decimal import Decimal
 from functools import partial
 from io import BytesIO
@@ -70,9 +69,10 @@ def _other_sheets(content: bytes) -> Sheets:
     import python_calamine as calamine
 
     def read(name: str) -> list[Row]:
-        page, merged = book.get_sheet_by_name(name), []
-        with suppress(calamine.MergedCellsNotSupported):
-            merged = [(left, top + 1, bottom + 1) for (top, left), (bottom, _) in page.merged_cell_ranges]
+        has_merges = b"opendocument.spreadsheet" not in content[:200]  # The library finds none in ods.
+        page = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+        corners = page.merged_cell_ranges if has_merges else []
+        merged = [(left, top + 1, bottom + 1) for (top, left), (bottom, _) in corners]
         return _filled_down(([*map(_shown, row)] for row in page.to_python(skip_empty_area=False)), merged)
 
     book, visible = calamine.load_workbook(BytesIO(content)), calamine.SheetVisibleEnum.Visible

@@ -5,6 +5,7 @@ from pytest import approx
 
 import nlwidgets as nl
 from nlwidgets.base import progress
+from nlwidgets.compute.evaluation import batches
 
 
 def by_refitting(model, data, y, folds):
@@ -60,6 +61,21 @@ def test_leave_one_out_makes_no_more_fits_for_more_rows(monkeypatch):
     monkeypatch.setattr(nl.NaturalSpline, "fit_sample", lambda *given: fits.append(1) or fit_sample(*given))
     nl.cross_validate(nl.NaturalSpline("x", df=4), nl.datasets.simulated_curve(n=5000), "y", "loo")
     assert 3 < len(fits) < 30
+
+
+@pytest.mark.filterwarnings("ignore::nlwidgets.FitWarning")
+@pytest.mark.parametrize(("y", "metric"), [("lpsa", None), ("lpsa", "r_squared"), ("svi", "auc"), ("svi", None)])
+def test_a_validation_too_large_to_hold_at_once_gives_the_same(prostate, monkeypatch, y, metric):
+    data = prostate.astype({"svi": bool})
+    models = [*(nl.KNN(["lcavol"], k) for k in (3, 5, 9)), nl.Linear("age"), nl.Linear("age") + nl.Factor("gleason")]
+    for some in (models, models[-1:]):
+        whole = nl.cross_validate(some, data, y, folds=4, repeats=3, metric=metric)
+        with monkeypatch.context() as patch:
+            patch.setattr(batches, "CELLS_AT_ONCE", 600)
+            in_parts = nl.cross_validate(some, data, y, folds=4, repeats=3, metric=metric)
+        pd.testing.assert_frame_equal(in_parts.table, whole.table)
+        np.testing.assert_allclose(in_parts.scores, whole.scores)
+        assert in_parts.notes == whole.notes
 
 
 def test_folds_are_stratified_seeded_and_even(auto):

@@ -1,5 +1,6 @@
 """Deal rows into folds, or into a training and a test set."""
 
+from collections.abc import Iterator
 from os import PathLike
 from typing import Any
 
@@ -15,12 +16,13 @@ from ..sample import Sample, per_row, require_same_order
 _MAX_SEED = 2**63
 
 
-def _shuffles(n: int, strata: Floats | None, repeats: int, seed: int) -> Integers:
-    """Row orders, one for each repeat, that are random but keep each stratum together."""
-    noise = np.random.default_rng(whole_number("seed", seed, 0, _MAX_SEED)).random((repeats, n))
-    if strata is not None:  # Strata go in order of first appearance, so that their names play no part.
-        noise += pd.factorize(strata, use_na_sentinel=False)[0]
-    return noise.argsort(axis=1)
+def _shuffles(n: int, strata: Floats | None, seed: int) -> Iterator[Integers]:
+    """Row orders that are random but keep each stratum together."""
+    random = np.random.default_rng(whole_number("seed", seed, 0, _MAX_SEED))
+    # Strata go in order of first appearance, so that their names play no part.
+    rank = 0 if strata is None else pd.factorize(strata, use_na_sentinel=False)[0]
+    while True:
+        yield (random.random(n) + rank).argsort()
 
 
 def assign_folds(sample: Sample, folds: Any, repeats: int, seed: int) -> Integers:
@@ -37,9 +39,9 @@ def assign_folds(sample: Sample, folds: Any, repeats: int, seed: int) -> Integer
     count = sample.n if isinstance(folds, str) else whole_number("folds", folds, 2, sample.n)
     if count == sample.n:
         return np.arange(count)[None]
-    orders = _shuffles(sample.n, sample.y if sample.classes else None, repeats, seed)
-    labels = np.empty_like(orders)
-    np.put_along_axis(labels, orders, np.arange(sample.n) % count, axis=1)
+    labels, dealt = np.empty((repeats, sample.n), dtype=np.int32), np.arange(sample.n) % count
+    for own, order in zip(labels, _shuffles(sample.n, sample.y if sample.classes else None, seed), strict=False):
+        own[order] = dealt
     return labels
 
 
@@ -81,5 +83,5 @@ def train_test_split(
             raise InputError(f"stratify has {len(strata):,} values for {len(frame):,} rows. Give one for each row.")
     is_test = np.zeros(len(frame), dtype=bool)
     evenly_spaced = ((np.arange(tested) + 0.5) * len(frame) / tested).astype(int)
-    is_test[_shuffles(len(frame), strata, 1, seed)[0][evenly_spaced]] = True
+    is_test[next(_shuffles(len(frame), strata, seed))[evenly_spaced]] = True
     return frame[~is_test].copy(), frame[is_test].copy()

@@ -1,6 +1,6 @@
 """Cross-validation of any mix of models on the same folds."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...base.arrays import Floats, Integers, Table, frozen
+from ...base.arrays import Flags, Floats, Integers, Table, frozen
 from ...base.errors import InputError
 from ...base.limits import MAX_CELLS
 from ...base.notation import as_plain_html
 from ...base.notes import counted, warn
 from ...base.progress import progress_bar
-from ..metrics import find_metric
-from ..model import Model
-from ..outcome import blank, is_unknown, means
+from ..metrics import Metric, find_metric
+from ..model import Model, Trained
+from ..outcome import means
 from ..sample import Sample, read_sample
-from .fold_scores import score_folds
+from .batches import Batches
 from .folds import assign_folds
 
 
@@ -134,28 +134,13 @@ def validate_sample(
             f"{MAX_CELLS:,} predictions. Use fewer models or repeats."
         )
     labels = assign_folds(sample, folds, repeats, seed)
-    groups: dict[Hashable, list[int]] = {}
-    for index, model in enumerate(models):
-        groups.setdefault(model.sharing_key(), []).append(index)
-    held_out = blank((len(models), *labels.shape), len(sample.classes))
-    trained, sizes, notes = np.empty_like(held_out[:, 0]), np.empty(len(models)), list(sample.notes)
-    with progress_bar(len(groups) * len(labels) * int(labels.max() + 1), progress) as tick:
-        for members in groups.values():
-            group = [models[index] for index in members]
-            trained[members], sizes[members], own_notes = group[0].training_outcomes(group, sample)
-            held_out[members] = group[0].held_out_outcomes(group, sample, labels, tick)
-            notes += own_notes
-    if sample.family.figures():
-        # Deviances compare only under one theta. As Mallows does with σ, take that of the closest fit.
-        closest = means(min(trained, key=lambda outcome: scorer.score(sample.y, outcome, sample.weights)))
-        scorer = find_metric(metric, sample, sample.family.refitted(sample.y, closest, sample.row_weights))
-    training = np.array([scorer.score(sample.y, outcome, sample.weights) for outcome in trained])
-    usable, failed, gap_notes = _gaps(models, is_unknown(held_out))
+    batches = Batches(models, sample, labels)
+    scorer, training, sizes, notes = _training_scores(batches, scorer, metric)
+    with progress_bar(batches.steps, progress) as tick:
+        scores, errors, missed = batches.held_out_scores(scorer, np.ones(sample.n, dtype=bool), tick)
+    usable, failed, gap_notes = _gaps(models, missed)
     if not usable.all():
-        held_out = held_out[:, :, usable]
-    weights = None if sample.weights is None else sample.weights[usable]
-    pooled = scorer.is_pooled or labels.max() + 1 == sample.n
-    scores, errors = score_folds(scorer, sample.y[usable], weights, held_out, labels[:, usable], pooled)
+        scores, errors, _ = batches.held_out_scores(scorer, usable, lambda _: None)
     scores[failed], errors[failed] = np.nan, np.nan
     mean = scores.mean(axis=(1, 2))
     if np.isnan(mean).all():
@@ -177,9 +162,28 @@ def validate_sample(
     )
 
 
-def _gaps(models: Sequence[Model[Any]], unknown: Floats) -> tuple[Floats, Floats, list[str]]:
+def _training_scores(batches: Batches, scorer: Metric, metric: Any) -> tuple[Metric, Floats, Floats, list[str]]:
+    """The metric to use, and each model's score and number of parameters on all the rows, with their notes."""
+    sample, notes = batches.sample, list(batches.sample.notes)
+    training, sizes = np.empty((2, len(batches.models)))
+
+    def score(outcome: Floats) -> float:
+        return scorer.score(sample.y, outcome, sample.weights)
+
+    fitted: Iterable[tuple[list[int], Trained]] = batches.trained()
+    if sample.family.figures():
+        # Deviances compare only under one theta. As Mallows does with σ, take that of the closest fit.
+        fitted = list(fitted)
+        closest = means(min((outcome for _, (outcomes, *_) in fitted for outcome in outcomes), key=score))
+        scorer = find_metric(metric, sample, sample.family.refitted(sample.y, closest, sample.row_weights))
+    for members, (outcomes, own_sizes, own_notes) in fitted:
+        training[members], sizes[members] = list(map(score, outcomes)), own_sizes
+        notes += own_notes
+    return scorer, training, sizes, notes
+
+
+def _gaps(models: Sequence[Model[Any]], missed: Flags) -> tuple[Floats, Floats, list[str]]:
     """The rows that some model can predict, the models that miss one of those, and notes on both."""
-    missed = unknown.any(axis=1)
     usable = np.logical_not(missed.all(axis=0))
     failures = (missed & usable).sum(axis=1)
     why = "when held out (a level, piece or window with no training rows)"

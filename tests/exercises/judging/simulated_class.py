@@ -1,6 +1,6 @@
 """A seeded class that answers random questions at every scale: rightly, with each slip, and with near misses.
 
-python -m tests.exercises.judging.simulated_class 10000
+python -m tests.exercises.judging.simulated_class 10000 [FIRST_SEED]
 """
 
 import os
@@ -341,9 +341,9 @@ def _points_somewhere(verdict):
     return verdict.mistake == "wrong" and verdict.feedback != WRONG.feedback
 
 
-def main(verdicts):
+def main(verdicts, first_seed=0):
     tally = Counter()
-    seeds = count()
+    seeds = count(first_seed)
     while tally["verdicts"] < verdicts:
         seed = next(seeds)
         for kind in KINDS:
@@ -357,4 +357,4 @@ def main(verdicts):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["NLWIDGETS_ANSWERS"] = f"{scratch}/answers.json"
-        sys.exit(bool(main(int(sys.argv[1]))))
+        sys.exit(bool(main(*map(int, sys.argv[1:]))))
