@@ -16,6 +16,9 @@ def settings(control, count=5):
     if isinstance(control, KnotPicker):
         inside = np.linspace(control.low, control.high, 7)[1:-1]
         return [(), tuple(inside[:1]), tuple(inside[::2]), tuple(inside)]
+    if hasattr(control, "labels"):
+        rows = [control.label(place) for place in range(count)]
+        return [(row,) for row in rows] if hasattr(control, "toggle") else rows
     if hasattr(control, "sliders"):
         return list(zip(*(settings(slider, count) for slider in control.sliders), strict=False))
     if isinstance(control, ipywidgets.Checkbox | ipywidgets.ToggleButton):

@@ -1,4 +1,4 @@
-"""The chart of tables from `fit.contrast`: differences, or ratios on a log axis."""
+"""What every chart of a `fit.contrast` needs: its rows, its name, and a log axis of ratios."""
 
 import math
 from collections.abc import Mapping

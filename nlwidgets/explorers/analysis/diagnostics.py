@@ -65,19 +65,21 @@ class DiagnosticsExplorer(Dashboard):
         x = min(names, key=fit.is_factor) if x is None else fit.predictor(column_name("x", x))
         self.view = ScaledView(sample, x, shape="half", title="Fit", as_levels=fit.is_factor(x))
         self._ghost = self.view.chart.paths(2, "dashed")
-        self._marks = panels.Marks(self.view.chart, self._pick)
+        self.marks = panels.Marks(self.view.chart, self._pick)
         self.panels = [kind(title, shape, fit.n, self._pick) for kind, title, shape in _layout(fit, has_leverage)]
         labels = _labels(sample)
         picker = RowPicker(labels, labels[self._full.ranked(order)[0]] if row is None else row)
         against = against or ("x" if fit.classes else "fitted")
         one_of("against", against, ("fitted", "x"))
         controls: dict[str, Any] = {
+            "order": Choice(orders, order, "Order by"),
             "row": picker,
-            "order": Choice(orders, order, "by"),
             "left_out": LeftOut(picker, left_out),
             **({"x": Choice(names, x, "x")} if names[1:] else {}),
             "against": Choice({"fitted values": "fitted", "x" if names[1:] else x: "x"}, against, "Residuals against"),
         }
+        controls["order"].observe(lambda _: self._pick_first(), "value")
+        self._ranked = self._full, np.arange(fit.n)
         self._framed_at: dict[str, float] | None = None
         self._drawn: tuple[Any, ...] = (None, None, None)
         charts = [self.view.chart, *(panel.chart for panel in self.panels)]
@@ -92,9 +94,9 @@ class DiagnosticsExplorer(Dashboard):
         self.fit, x = checks.fit, x or self.view.x
         if self.view.chart.is_fresh or (x, against, left_out) != drawn:
             self._draw_panels(checks, kept, x, against)
-        picker.order = kept[checks.ranked(order)]
+        picker.order, self._ranked = kept[checks.ranked(order)], (checks, kept)
         self._draw_fit(picker.index, bool(left_out))
-        for marks in (self._marks, *(panel.marks for panel in self.panels)):
+        for marks in (self.marks, *(panel.marks for panel in self.panels)):
             marks.show(picker.index, out)
         self._drawn = x, against, left_out
         self.note(*self.fit.notes)
@@ -115,6 +117,11 @@ class DiagnosticsExplorer(Dashboard):
     def _pick(self, places: Integers) -> None:
         """Of rows on one spot, the most influential."""
         self.controls["row"].index = places[np.nan_to_num(self._full.influence[places]).argmax()]
+
+    def _pick_first(self) -> None:
+        """A new order starts from its top."""
+        checks, kept = self._ranked
+        self.controls["row"].index = kept[checks.ranked(self.values["order"])[0]]
 
     def _refit(self, out: tuple[int, ...]) -> RowChecks:
         if not out:
@@ -152,7 +159,7 @@ class DiagnosticsExplorer(Dashboard):
         held = full.held_values(view.x) | held
         if held != self._framed_at:
             view.frame([view.curve(full, held, "confidence")[1]])
-            self._marks.spots, self._framed_at = np.array(view.spots), held
+            self.marks.spots, self._framed_at = np.array(view.spots), held
         view.lines.show(*view.paths(*view.curve(self.fit, held, "confidence"), FIT))
         self._ghost.show(*(view.paths(*view.curve(full, held, None), SECOND_FIT) if has_left_out else ()))
         keys = [Key("all rows", SECOND_FIT, "dashed"), Key("left out", TRUTH, "cross")]
