@@ -130,7 +130,7 @@ class Explorer(Dashboard):
             raise InputError(f"This chart needs two predictors, and {model.label} has one. Name the axes with x=[…].")
         axes = [name if name in sample.columns else spare.pop(0) for name in on_axes]
         if isinstance(view, RegionView):
-            view.set_data(sample, *axes)
+            view.set_data(sample, axes[0], axes[1])
         else:
             view.set_data(sample, axes[0], as_levels=axes[0] in model.factors)
 

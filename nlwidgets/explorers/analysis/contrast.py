@@ -48,6 +48,8 @@ class ContrastExplorer(Dashboard):
     nl.NaturalSpline('age', knots=[40]) + nl.Linear('year') + nl.Factor('education')
     """
 
+    contrast: Any = None
+
     def __init__(
         self,
         data: Table,

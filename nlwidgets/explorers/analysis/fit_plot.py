@@ -86,7 +86,7 @@ class FitPlot(Dashboard):
         view.frame(curves, self._ylim, others.get(sample.offset_name or ""))
         if view.x_levels is None:
             self.note(*extrapolation_notes(sample.columns[view.x], view.low, view.high))
-        if hidden := np.count_nonzero(np.isnan(view.spots[1])):
+        if hidden := int(np.isnan(view.spots[1]).sum()):
             self.note(f"The {sample.family.link.name} is infinite in {counted(hidden, 'row')}, which are not drawn.")
 
     def _draw_several(self, view: ScaledView) -> None:
