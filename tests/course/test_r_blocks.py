@@ -24,7 +24,7 @@ DOWNLOADED = ("colombia", "heart_failure")
 
 
 def numbers_in(text):
-    return [Decimal(found) for found in NUMBER.findall(text.replace("−", "-"))]
+    return [Decimal(found) for found in NUMBER.findall(re.sub("[-−] ?", "-", text))]
 
 
 def is_among(quoted, numbers):
