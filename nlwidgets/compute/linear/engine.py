@@ -22,6 +22,8 @@ _PATIENCE = 20
 _MAX_HALVINGS = 40
 _MAX_ROUNDS = 50
 _SETTLED_DF = 1e-3
+_FAR_ENOUGH = 25
+"""A linear predictor at which a row on the edge adds nothing to the deviance."""
 _EPS = float(np.finfo(float).eps)
 
 
@@ -133,6 +135,7 @@ class _Loop:
         # A response at the end of its range would leap towards infinity, and then seem to have settled there.
         on_edge = np.isinf(family.link.of(y))
         flattest = np.where(on_edge, 0.1, 1e-6)
+        may_split, has_leapt = bool(on_edge.all()) and not self.smooths and offset is None, False
         is_choosing = held is None
         dfs: list[tuple[float, ...]] = []
         for iteration in range(_MAX_ITERATIONS):
@@ -157,8 +160,13 @@ class _Loop:
                 proposal = (proposal + estimates) / 2
             progress.record(gain, eta, new_eta, is_choosing)
             estimates, eta = proposal, new_eta
-            if progress.has_settled or progress.is_diverging:
+            if progress.has_settled or progress.is_diverging or has_leapt:
                 break
+            if may_split and deviance < progress.unit and (margin := np.abs(eta).min()) < _FAR_ENOUGH:
+                # Every row is on its own side. Further steps would each add only 1 to the margin, so leap.
+                estimates, eta = estimates * (_FAR_ENOUGH / margin), eta * (_FAR_ENOUGH / margin)
+                deviance, slopes, information = score(eta)
+                has_leapt = True
             if family.figures():
                 spent = step.n_parameters if self.smooths else 0
                 family = family.refitted(y, family.link.inverse(eta), sample.row_weights, spent)
