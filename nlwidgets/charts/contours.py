@@ -16,7 +16,7 @@ from .span import round_step, snap
 
 _RAMP = np.array([rgb(colour) for colour in ("#5a4fb5", "#2f8fc9", "#35b89a", "#b5d94c", "#ffc933", "#f07f2e")])
 """Low to high."""
-_OPACITY = 0.5
+_OPACITY = 0.4
 _MOST_BANDS = 12
 _LABEL_CHARACTERS = 26
 _PIXELS = 480

@@ -3,8 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import Lasso, LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeRegressor
 
 import nlwidgets as nl
+from nlwidgets.compute.linear.solver import PlainSolver
 from tests.support.widgets import drawn_lines, sweep
 
 pytestmark = pytest.mark.filterwarnings("ignore::nlwidgets.FitWarning")
@@ -39,7 +44,7 @@ def test_comparison_shows_the_selected_models_regions_and_keeps_names_as_text():
     models = {"<b>line</b>": nl.Linear("x1") + nl.Linear("x2"), "KNN": nl.KNN(["x1", "x2"])}
     explorer = nl.ComparisonExplorer(data, ["x1", "x2"], "group", models, selected=2)
     expected = models["KNN"].fit(data, "group").classify(explorer.view.grid(explorer.fit)) == "B"
-    assert (explorer.view.regions.cells.ravel() == expected).all()
+    assert (explorer.view.values.ravel() == expected).all()
     assert "&lt;b&gt;line" in explorer.readout.value
 
 
@@ -99,6 +104,83 @@ def test_the_test_set_shapes_nothing_until_the_commit_and_a_second_look_is_flagg
     explorer.commit()
     explorer.reset()
     assert "Only the first" in explorer.readout.value
+
+
+@pytest.fixture
+def claims():
+    random = np.random.default_rng(0)
+    x, z, years, w = random.uniform(0.5, 3, (4, 120))
+    return pd.DataFrame({"x": x, "z": z, "t": np.log(years), "w": w, "n": random.poisson(years * np.exp(x))})
+
+
+@pytest.fixture
+def solves(monkeypatch):
+    """Grows by one for each least-squares problem solved."""
+    calls, solve = [], PlainSolver.solve
+    monkeypatch.setattr(PlainSolver, "solve", lambda *given, **named: calls.append(1) or solve(*given, **named))
+    return calls
+
+
+RATES = {"family": "poisson", "weights": "w", "offset": "t"}
+
+
+def test_comparison_of_weighted_rates(claims):
+    models = [nl.Linear("x"), nl.NaturalSpline("x", df=3)]
+    explorer, middle = nl.ComparisonExplorer(claims, "x", "n", models, errors="robust", **RATES), claims["t"].median()
+    for (x, y), model in zip(drawn_lines(explorer.solid), models, strict=True):
+        np.testing.assert_allclose(y, model.fit(claims, "n", **RATES).predict({"x": x, "t": middle}))
+    np.testing.assert_allclose(explorer.view.cloud.layers[0].mark.y, claims["n"] * np.exp(middle - claims["t"]))
+    np.testing.assert_allclose(explorer.scores.means.mark.y, nl.cross_validate(models, claims, "n", **RATES).mean)
+    assert explorer.fit.sample.errors == "robust"
+
+
+def test_validation_of_weighted_rates(claims):
+    is_test = np.arange(120) % 4 == 0
+    explorer, train = nl.ValidationExplorer(claims, "x", "n", test=is_test, fold=3, **RATES), claims[~is_test]
+    explorer.commit()
+    result, fit = nl.cross_validate(explorer.model, train, "n", **RATES), explorer.model.fit(train, "n", **RATES)
+    assert f"deviance on fold 3 <b>{result.scores[0, 0, 2]:.4g}</b>" in explorer.readout.value
+    assert explorer.test_scores == {explorer.model: pytest.approx(fit.score(claims[is_test]))}
+    moved = claims["n"] * np.exp(train["t"].median() - claims["t"])
+    np.testing.assert_allclose(explorer.test_points.mark.y, moved[is_test])
+    np.testing.assert_allclose(explorer.held_points.mark.y, moved[~is_test][result.folds[0] == 2])
+
+
+def test_estimators_are_compared_validated_and_redrawn():
+    trees = [nl.Estimator(DecisionTreeRegressor(max_depth=depth), [HP]) for depth in (1, 3)]
+    comparison = nl.ComparisonExplorer(AUTO, HP, "mpg", [nl.Linear(HP), *trees], selected=3)
+    ((x, y),) = drawn_lines(comparison.bold)
+    by_hand = DecisionTreeRegressor(max_depth=3, random_state=0).fit(AUTO[[HP]].to_numpy(), AUTO["mpg"])
+    np.testing.assert_allclose(y, by_hand.predict(x[:, None]))
+    lassos = [nl.Estimator(make_pipeline(StandardScaler(), Lasso(alpha)), [HP]) for alpha in (3, 0.1)]
+    assert "best mean: <b>alpha 0.1</b>" in nl.ValidationExplorer(AUTO, HP, "mpg", lassos).readout.value
+    assert "lowest total: <b>max_depth 3</b>" in nl.BiasVarianceExplorer(trees).readout.value
+    moons, logit = nl.datasets.simulated_classes(), nl.Estimator(LogisticRegression(), ["x1", "x2"])
+    view = nl.ComparisonExplorer(moons, ["x1", "x2"], "group", [logit]).view
+    fit = logit.fit(moons, "group")
+    assert (view.values.ravel() == (fit.classify(view.grid(fit)) == "B")).all()
+
+
+@pytest.mark.parametrize("x", [HP, [HP, "year"]])
+def test_a_selection_refits_nothing(x, solves):
+    explorer = nl.ComparisonExplorer(AUTO, x, "mpg", [nl.NaturalSpline(HP, df=df) for df in (2, 3, 4)])
+    assert solves
+    solves.clear()
+    for selected in (2, 3, 1):
+        explorer.controls["selected"].value = selected
+        assert explorer.fit.n_parameters == selected + 2
+    assert not solves
+
+
+def test_one_positive_row_takes_about_the_work_of_balanced_classes(solves):
+    random, work = np.random.default_rng(0), []
+    x = random.normal(size=60)
+    for y in (random.permutation(60) < 30, np.arange(60) == 7):
+        solves.clear()
+        explorer = nl.ValidationExplorer({"x": x, "y": y}, "x", "y", selected=4, folds=20)
+        work.append(len(solves))
+    assert work[1] < 1.3 * work[0]
+    assert explorer.readout.value.count("Separation") == 1
 
 
 @pytest.mark.parametrize("build", BUILDERS.values(), ids=BUILDERS)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.neighbors import KNeighborsRegressor
 
 import nlwidgets as nl
 from nlwidgets.charts.scene import Camera, Scene
@@ -196,6 +197,42 @@ def test_dates_gaps_and_odd_names(kind, moons):
     assert "<b>day" not in explorer.readout.value
 
 
+def test_the_neighbours_classes_are_listed_and_their_rings_lie_under_the_points(auto):
+    names, query = ["weight", "displacement"], (2300, 100)
+    explorer = nl.NeighbourExplorer(auto, names, "origin", k=7, query=query, scale=True)
+    distances = np.linalg.norm((auto[names] - list(query)) / auto[names].std(), axis=1)
+    nearest = auto["origin"].iloc[np.argsort(distances, kind="stable")[:7]]
+    assert f"Nearest first: {', '.join(nearest)}." in explorer.readout.value
+    (panel,) = explorer.panels
+    assert panel.chart.figure.marks.index(panel.rings.mark) < panel.chart.figure.marks.index(
+        panel.view.cloud.layers[0].mark
+    )
+
+
+def test_weights_count_in_votes_means_errors_and_the_confusion_matrix(moons):
+    data = {"x": [0, 1, 2, 9], "y": ["a", "a", "b", "b"], "w": [1, 1.5, 7.5, 1]}
+    votes = nl.NeighbourExplorer(data, "x", "y", k=3, query=1, weights="w").readout.value
+    assert "<th>a</th><td>2.5</td><td>25%</td>" in votes and "predicted y <b>b</b>" in votes
+    mean = nl.NeighbourExplorer(data, "x", [10, 20, 40, 0], k=3, query=1, weights="w")
+    assert mean.panels[0].prediction.mark.y == pytest.approx(34)
+    moons["w"] = 1 + np.arange(120) % 3
+    noise = nl.DimensionExplorer(moons, PLANE, "group", weights="w")
+    assert noise.spot.mark.y == pytest.approx(nl.cross_validate(noise.model, moons, "group", folds=5, weights="w").mean)
+    weighted = nl.BoundaryExplorer(moons, PLANE, "group", weights="w")
+    repeated = nl.BoundaryExplorer(moons.loc[moons.index.repeat(moons["w"])], PLANE, "group")
+    assert (weighted.counts == repeated.counts).all() and weighted.auc == pytest.approx(repeated.auc)
+
+
+def test_the_surface_of_a_rate_and_of_an_estimator(moons):
+    data = moons.assign(t=np.linspace(0, 1, 120), n=2 + np.arange(120) % 3)
+    model = nl.Linear("x1") + nl.Linear("x2")
+    rate = nl.SurfaceExplorer(data, PLANE, "n", model=model, family="poisson", offset="t")
+    corner = {"x1": rate.grid[0][0], "x2": rate.grid[1][-1], "t": 0.5}
+    assert rate.heights[0, -1] == pytest.approx(model.fit(data, "n", "poisson", offset="t").predict(corner))
+    theirs = nl.SurfaceExplorer(data, PLANE, "n", model=nl.Estimator(KNeighborsRegressor(5), PLANE))
+    assert theirs.heights == pytest.approx(nl.SurfaceExplorer(data, PLANE, "n", k=5).heights)
+
+
 def test_a_constant_predictor_and_crowded_ties():
     data = {"x": np.arange(4000) % 5, "flat": np.ones(4000), "y": np.arange(4000.0)}
     explorer = nl.NeighbourExplorer(data, ["x", "flat"], "y", query=(2, 1), scale=True)
@@ -214,7 +251,8 @@ def test_a_constant_predictor_and_crowded_ties():
         ("SurfaceExplorer", {"x": ["year", "weight"], "y": "origin"}, "3 classes"),
         ("SurfaceExplorer", {"x": ["year", "weight"], "y": "mpg", "model": "spline"}, "unfitted model"),
         ("DimensionExplorer", {"x": ["year", "weight"], "y": "mpg", "noise": 500}, "noise=500"),
-        ("BoundaryExplorer", {"x": ["year", "weight"], "y": "origin"}, "two"),
+        ("BoundaryExplorer", {"x": ["year", "weight"], "y": "origin"}, "yes/no response"),
+        ("BoundaryExplorer", {"x": ["year", "weight"], "y": "mpg"}, "yes/no response"),
     ],
 )
 def test_bad_arguments_name_the_remedy(auto, kind, arguments, message):

@@ -81,6 +81,7 @@ class DimensionExplorer(Dashboard):
         controls["query"].attach(self.view.chart, click=True)
         hint = "Drag the ◆ to move the query. Its noise values are drawn at random, as the rows' are."
         self.launch(controls, [self.view.chart, histogram, self._error_chart()], large, hint, visible=visible)
+        self.add_class("nl-paired")
 
     def update(self, noise: int, k: int, query: tuple[float, float]) -> Iterator[str]:
         fit = self.use(self._knn(noise, k), self.sample)

@@ -9,6 +9,7 @@ from ...base.arrays import Table
 from ...base.errors import InputError
 from ...base.limits import MAX_NEIGHBOURS, column_names, whole_number
 from ...charts.markup import facts
+from ...charts.style import set_class
 from ...compute.neighbours.knn import KNN, KNNFit
 from ...compute.sample import Sample
 from ...controls.player import Player
@@ -82,6 +83,7 @@ class NeighbourExplorer(Dashboard):
         self.launch(
             controls, [panel.chart for panel in self.panels], large, hint, list(self.players.values()), visible=visible
         )
+        set_class(self, "nl-paired", second_k is not None)
 
     def update(
         self, k: int, query: Any, second_k: int | None = None, shares: bool = False, **distance: Any
@@ -96,7 +98,7 @@ class NeighbourExplorer(Dashboard):
         place = dict(zip(self.x, query if len(self.x) == 2 else [query], strict=True))
         self.neighbourhoods = [Neighbourhood.of(fit, place) for fit in self._fits]
         self.note(*self.fit.notes, *self.neighbourhoods[0].range_notes())
-        yield facts({f"query {name}": self.sample.columns[name].label(value) for name, value in place.items()}, 6)
+        yield facts({f"at {name}": self.sample.columns[name].label(value) for name, value in place.items()}, 6)
         for panel, near in zip(self.panels, self.neighbourhoods, strict=True):
             if isinstance(panel, NeighbourMap):
                 panel.is_shaded = shares
@@ -108,7 +110,7 @@ class NeighbourExplorer(Dashboard):
             if self.sample.classes:
                 yield near.votes()
             if second_k is None:
-                yield near.listing()
+                yield near.roll_call() if self.sample.classes else near.listing()
 
     def reset(self) -> None:
         for player in self.players.values():

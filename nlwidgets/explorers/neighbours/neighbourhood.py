@@ -9,7 +9,7 @@ import numpy as np
 from ...base.arrays import Floats, Integers, Points
 from ...base.notes import counted, listed
 from ...charts.legend import Key
-from ...charts.markup import Markup, facts, table
+from ...charts.markup import Markup, facts, paragraph, table
 from ...charts.palette import HANDLE
 from ...compute.neighbours.knn import KNNFit
 from ...compute.outcome import means, probabilities, winners
@@ -63,10 +63,7 @@ class Neighbourhood:
         shares = probabilities(self.outcome)
         leaders = [name for name, share in zip(self.fit.classes, shares, strict=True) if share == shares.max()]
         if len(leaders) > 1:
-            yield (
-                f"With K = {k} the vote is tied between {listed(leaders)}. The class with the nearer rows wins, "
-                "or failing that the first."
-            )
+            yield f"With K = {k} the vote is tied between {listed(leaders)}. The nearer wins, or else the first."
 
     def range_notes(self) -> Iterator[str]:
         for name, value in self.query.items():
@@ -88,14 +85,18 @@ class Neighbourhood:
         ]
         return table([sample.response, "votes", "share"], rows, lit=int(winners(self.outcome)))
 
+    def roll_call(self) -> Markup:
+        """The neighbours' classes, which points that overlap on the chart would hide."""
+        names = [str(self.fit.classes[int(y)]) for y in self.fit.sample.y[self.rows[:_MOST_LISTED]]]
+        return paragraph(f"Nearest first: {', '.join(names)}{', …' if len(self.rows) > len(names) else '.'}")
+
     def listing(self) -> Markup:
         sample = self.fit.sample
-        shown = self.rows[: max(_MOST_LISTED - len(sample.classes), 5)]
+        shown = self.rows[:_MOST_LISTED]
         columns: list[tuple[str, Any]] = [
             (name, map(sample.columns[name].label, sample.points[name][shown])) for name in self.query
         ]
-        responses = [sample.classes[int(y)] if sample.classes else y for y in sample.y[shown]]
-        columns += [("distance", self.distances), (sample.response, responses)]
+        columns += [("distance", self.distances), (sample.response, sample.y[shown])]
         if sample.weights is not None:
             columns.append(("weight", sample.weights[shown]))
         names, values = zip(*columns, strict=True)

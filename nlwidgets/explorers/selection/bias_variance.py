@@ -90,6 +90,7 @@ class BiasVarianceExplorer(Dashboard):
         )
         self.ladder.attach(self.error_chart)
         self.launch(controls, [self.fit_chart, self.error_chart], large, extras=[self.again], visible=visible)
+        self.add_class("nl-paired")
 
     def update(self, selected: int, sample: int, truth: str, n: int, noise: float) -> Iterator[str]:
         place, draw = self.ladder.place(selected), whole_number("sample", sample, 1, SAMPLES) - 1

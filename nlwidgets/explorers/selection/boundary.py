@@ -91,6 +91,7 @@ class BoundaryExplorer(Dashboard):
         self.roc_curve, self.roc_spot = rates.paths(), rates.dots(SECOND_FIT, size=130)
         self._measured: LinearFit | None = None
         self.launch(controls, [self.view.chart, rates], large, extras=[self.match_costs], visible=visible)
+        self.add_class("nl-paired")
 
     def update(
         self, degree: int, second_degree: int, basis: str, interaction: bool, threshold: float, cost: float

@@ -98,6 +98,7 @@ class ValidationExplorer(Dashboard):
             extras=[self.commit_button],
             visible=visible,
         )
+        self.add_class("nl-paired")
 
     def commit(self) -> None:
         """Score the model on screen, fitted to all training rows, on the test set. Reset does not seal it again."""
