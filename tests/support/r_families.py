@@ -107,7 +107,9 @@ def loess(case):
 
 
 def bspline(case):
-    return {"matrix": relative(eval(case["model"]).table(DATA, basis="bspline").iloc[: len(case["matrix"])], case["matrix"])}
+    return {
+        "matrix": relative(eval(case["model"]).table(DATA, basis="bspline").iloc[: len(case["matrix"])], case["matrix"])
+    }
 
 
 KINDS = {kind.__name__: kind for kind in (glm, nested, rms, gam, groups, loess, bspline)}
