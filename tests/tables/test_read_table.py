@@ -149,7 +149,7 @@ def test_the_heart_failure_file_as_it_circulates(heart):
     worded = heart.assign(DEATH_EVENT=heart["DEATH_EVENT"].map({0: "No", 1: "Yes"}))
     for content in (
         worded.to_csv(index=False, sep=";"),
-        worded.to_csv(index=False, lineterminator=",,,,,,,\r\n"),
+        worded.to_csv(index=False, lineterminator="\n").replace("\n", ",,,,,,,\r\n"),
         worded.rename(columns=str.upper).to_csv(index=False),
     ):
         table = read(content).rename(columns=str.lower)
