@@ -85,8 +85,6 @@ class ContinuityExplorer(Dashboard):
         view.show(fit, extra=shade_beyond(view.chart, self.sample.columns[view.x]), keys=[BEYOND_KEY])
         self.note(*view.notes)
         self.residual_panel.show(fit)
-        if fit.link_name:
-            self.note(f"The derivatives and the jumps are those of the {fit.link_name}.")
         grid = self._grid(fit)
         curves = np.array([fit.derivative(view.x, grid, order) for order in range(4)])
         for panel, lines, curve, title in zip(self.panels, self.panel_lines, curves[1:], _DERIVATIVES, strict=True):
@@ -96,8 +94,9 @@ class ContinuityExplorer(Dashboard):
             rules = [Path([knot, knot], [panel.y.low, panel.y.high], HANDLE, 0.3) for knot in fit.knots]
             lines.show(*rules, Path(grid, curve, FIT))
         yield paragraph(f"{continuity.capitalize()}: {STAGES[continuity]}.")
-        per_day = ", per day" if view.chart.x.is_date else ""
-        yield paragraph(f"f′ is the slope{per_day}, and f″ the curvature.", "hint")
+        per_day = " per day" if view.chart.x.is_date else ""
+        scale = f"f is the {fit.link_name} of the fit. " if fit.link_name else ""
+        yield paragraph(f"{scale}f′ is the slope{per_day}, and f″ the curvature.", "hint")
         yield _parameter_table(len(fit.knots), continuity)
         yield self._jump_table(fit, grid, curves)
         yield facts({"parameters, with the intercept": fit.n_parameters, **fit.quality()})

@@ -16,7 +16,7 @@ from ...compute.terms.term import Additive, Interaction, Sum, Term
 
 Given: TypeAlias = str | Additive | Sequence[str | Additive]
 
-_MOST_PANELS = 12
+_MOST_PANELS, _MOST_HALVES = 12, 6
 _FEWEST_FOR_A_CURVE = 5
 
 
@@ -34,7 +34,7 @@ class AdditiveTerms:
         self.sample = sample = read_sample(data, column_names("x", names), y, **options)
         terms = [_term_for(sample.columns[own]) if isinstance(own, str) else own for own in given]
         self.terms = {" and ".join(term.predictors): term for term in terms}
-        self.shape = {1: "wide", 2: "half", 4: "half"}.get(len(terms), "third")
+        self.shape = "wide" if len(terms) == 1 else "half" if len(terms) <= _MOST_HALVES else "third"
         self._most_df = cache(self._count_df)
 
     def with_df(self, df: float, without: str | None = None) -> tuple[list[Additive], list[str]]:

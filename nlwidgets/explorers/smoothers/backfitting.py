@@ -13,7 +13,6 @@ from ...base.errors import InputError
 from ...base.limits import MAX_KNOTS, number_between, whole_number
 from ...charts.chart import Chart
 from ...charts.layers import Path
-from ...charts.legend import Key
 from ...charts.light import Button
 from ...charts.markup import Markup, facts, paragraph, show, table
 from ...charts.palette import DATA, FIT, HANDLE, ORANGE, SECOND_FIT
@@ -67,9 +66,10 @@ class BackfittingExplorer(Dashboard):
         with suppress(InputError):  # The update says why.
             last = len(self.steps) - 1
         self._slider = IntegerSlider(min(whole_number("step", step, 0, 10**6), last), 0, last, "Step")
-        self.gap_chart = Chart(Span("step", 0, 1), Span("", 0, 1), "strip")
+        is_row_short = given.shape == "half" and len(terms) % 2
+        self.gap_chart = Chart(Span("step", 0, 1), Span("", 0, 1), "half" if is_row_short else "strip")
         self.gaps, self.ring = self.gap_chart.paths(2), self.gap_chart.dots(HANDLE, size=230, hollow=True)
-        self.gap_chart.set_legend(Key("distance from the joint fit, on a log scale", DATA), Key("now", HANDLE, "ring"))
+        self.gap_chart.set_legend(title="Distance from the joint fit")
         self.gap_chart.on_click(lambda at, _: self._go_to(round(at)))
         buttons = [Button(description="Next step"), Button(description="To the end")]
         buttons[0].on_click(lambda _: self._go_to(self._slider.value + 1))
@@ -165,7 +165,7 @@ class BackfittingExplorer(Dashboard):
         self._logs = np.log10(np.maximum(gaps, 1e-5 * gaps.max() or 1))
         low, high = int(np.floor(self._logs.min())), int(np.ceil(self._logs.max()))
         powers = {float(power): f"{10.0**power:g}" for power in range(high, low - 1, -((high - low) // 3 + 1))}
-        stride = len(self.panels) * max(round(round_step(len(gaps) / len(self.panels), 8)), 1)
+        stride = len(self.panels) * max(round(round_step(len(gaps) / len(self.panels), 6)), 1)
         across = Span("step", -0.5, len(gaps) - 0.5, {float(n): str(n) for n in range(0, len(gaps), stride)})
         self.gap_chart.set_spans(across, Span("", low - 0.3, high + 0.3, powers))
         self.gaps.show(Path(np.arange(len(gaps)), self._logs, DATA))

@@ -147,7 +147,7 @@ class GamExplorer(Dashboard):
                 panel.set_height(self._height)
         off = np.any([(own < self._height.low) | (own > self._height.high) for own in points.values()], axis=0)
         if off.any():
-            self.note(f"The chart leaves out a partial residual of {counted(off.sum(), 'row')}, too large to show.")
+            self.note(f"Off the chart: partial residuals of {counted(off.sum(), 'row')}.")
 
 
 def _title(term: Additive, fit: LinearFit) -> str:
