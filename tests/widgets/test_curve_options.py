@@ -121,10 +121,14 @@ def test_too_few_distinct_values_are_explained_in_the_widget(explorer):
 
 
 @pytest.mark.parametrize("zone", [None, "America/New_York"])
-@pytest.mark.parametrize("explorer", WITH_KNOTS)
+@pytest.mark.parametrize("explorer", [*WITH_KNOTS, nl.SplineBuilder])
 def test_code_gives_date_knots_as_dates(explorer, zone):
     days = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=90, tz=zone), "y": np.arange(90) % 7})
     widget = explorer(days, "day", "y", knots=["2024-03-15"])
     assert "knots=['2024-03-15']" in widget.code
-    assert eval(widget.code, {"nl": nl}).fit(days, "y").knots == widget.fit.knots == widget.values["knots"]
+    assert (
+        eval(widget.code, {"nl": nl}).fit(days, "y").knots
+        == widget.fit.knots
+        == (days["day"][74].timestamp() / 86_400,)
+    )
     widget.close()

@@ -26,6 +26,7 @@ from ...compute.sample import read_sample
 from ...compute.terms.knots import quantile_knots, read_knots, value_range
 from ...compute.terms.splines import Spline
 from ...controls.coefficients import CoefficientSliders, coefficient_name, read_coefficients
+from ...controls.date_box import as_typed
 from ...controls.sliders import Switch
 from ..dashboard import Dashboard
 from ..views.curve_view import data_key, response_span
@@ -63,7 +64,8 @@ class SplineBuilder(Dashboard):
         )
         self._column = column = sample.columns[x] if sample else Column(x, _read_limits(limits))
         self._knots, self._degree = _read_inner_knots(knots, column), whole_number("degree", degree, 1, 3)
-        self._spline = Spline(x, self._knots, degree=self._degree)
+        across = Span.of_column(column)
+        self._spline = Spline(x, [as_typed(knot, across) for knot in self._knots], degree=self._degree)
         self._labels = [(), *self._spline.textbook_labels(column)]
         self._best = None
         with suppress(InputError):  # The update says why.
@@ -72,7 +74,7 @@ class SplineBuilder(Dashboard):
         self._basis = evaluate_labels(self._labels, {x: self._grid})
         start = self._starting_coefficients(coefficients)
         up = response_span(sample) if sample else Span.around(str(y), np.append(self._basis @ start, 0), 0.3)
-        self.chart = Chart(Span.of_column(column), up)
+        self.chart = Chart(across, up)
         if sample:
             self.chart.cloud(sample.n).show(column.values, sample.y)
         self._rules, self.term_lines = self.chart.paths(1.2, "dotted"), self.chart.paths(1.8, "dashed")
@@ -167,7 +169,7 @@ def _read_inner_knots(given: Iterable[Any] | None, column: Column) -> tuple[floa
     if given is None:
         thirds = (snap(knot, round_step(high - low, 50)) for knot in quantile_knots(column.values, 2))
         return tuple(sorted({knot for knot in thirds if low < knot < high}))
-    knots = read_knots("knots", given)
+    knots = tuple(map(column.position, read_knots("knots", given)))
     if len(set(knots)) < len(knots) or len(knots) > _MOST_KNOTS or not all(low < knot < high for knot in knots):
         raise InputError(
             f"knots={list(knots)!r} will not do. Give up to {_MOST_KNOTS} different values between "

@@ -37,11 +37,11 @@ class AdditiveTerms:
         self.shape = "wide" if len(terms) == 1 else "half" if len(terms) <= _MOST_HALVES else "third"
         self._most_df = cache(self._count_df)
 
-    def with_df(self, df: float, without: str | None = None) -> tuple[list[Additive], list[str]]:
-        """The terms, with this df for each smooth curve, and a note for each that cannot have so many."""
+    def with_df(self, df: float | None, without: str | None = None) -> tuple[list[Additive], list[str]]:
+        """The terms, with any `df` for each smooth curve, and a note for each that cannot have so many."""
         terms, notes = [], []
         for term in (term for name, term in self.terms.items() if name != without):
-            if isinstance(term, SmoothingSpline):
+            if df is not None and isinstance(term, SmoothingSpline):
                 if df > (most := self._most_df(term)):
                     notes.append(f"{term.x!r} has only {most + 1} distinct values, so its smooth stops at {most} df.")
                 term = replace(term, df=min(df, most), lam=None)

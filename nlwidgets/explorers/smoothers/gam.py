@@ -81,9 +81,7 @@ class GamExplorer(Dashboard):
         self.launch(controls, [self._all[name].chart for name in given.terms], large, visible=visible)
 
     def update(self, df: float, reml: bool, without: str | None, residuals: bool) -> Iterator[str]:
-        terms, notes = [term for name, term in self._given.terms.items() if name != without], []
-        if not reml:
-            terms, notes = self._given.with_df(df, without)
+        terms, notes = self._given.with_df(None if reml else df, without)
         self.model = reduce(add, terms)
         self.fit, effects = fit, _ = self._solve(self.model)
         self.note(*notes, *fit.notes)

@@ -58,7 +58,7 @@ def level_paths(rows: Floats, colour: str = FIT) -> list[Path]:
     return curve_paths(bars, rows.repeat(3, axis=1) + 0 * bars, colour)
 
 
-def with_held(varying: Points, held: Mapping[str, float]) -> Points:
+def with_held(varying: Points, held: Mapping[str, float]) -> dict[str, Floats]:
     """The points, with the predictors that are `held` at one value each."""
     rows = len(next(iter(varying.values())))
     return {name: np.full(rows, value) for name, value in held.items()} | dict(varying)
@@ -159,8 +159,8 @@ class CurveView:
             for rows, line in zip(self.curves, lines, strict=False)
         )
         self.notes = [*([GAP_NOTE] if has_gap else []), *held_notes(fit, held)]
-        if self.sample.offset_name and not fit.classes:
-            self.notes.append(f"Each point is moved to that {self.sample.offset_name}, to stand beside the curve.")
+        if self.sample.offset_name in held and not fit.classes:
+            self.notes[-1] += f" Each point is moved to that {self.sample.offset_name}."
         if band_kind(fit, kind) == "prediction":
             self.notes += cast(BandedFit, fit).prediction_notes
 
