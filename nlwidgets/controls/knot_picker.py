@@ -58,7 +58,8 @@ class KnotPicker(Shown, Owner, ValueWidget, VBox):
         column = x if isinstance(x, Column) else read_column(name if isinstance(name, str) else "x", x)
         self.x = column.numbers()[np.isfinite(column.values)]
         self.name = column.name
-        self.low, self.high = value_range(self.name, self.x)
+        # An explorer's fit says itself that x is constant.
+        self.low, self.high = (on.x.low, on.x.high) if on and not np.ptp(self.x) else value_range(self.name, self.x)
         self._axis, self.step = Span.of_column(column), place_step(self.high - self.low, column.is_date)
         start = read_knots("knots", self._quantiles(3) if value is None else value)
         self.max_knots = max(whole_number("max_knots", max_knots, 1, MAX_KNOTS), len(start))

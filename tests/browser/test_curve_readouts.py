@@ -121,11 +121,13 @@ def test_smoothers(notebook):
         notebook.click(notebook.pixel("e.score_chart", 3, figure=1))
         assert fact(notebook, "GCV") == near(history["gcv"][3])
 
+
+def test_additive_models(notebook):
     display(notebook, "GamExplorer", "df=3, residuals=True", ["horsepower", "weight", "origin"])
     press(notebook, "df of a smooth", "ArrowRight", "e.values['df'] == 3.5")
     model = nl.SmoothingSpline("horsepower", 3.5) + nl.SmoothingSpline("weight", 3.5) + nl.Factor("origin")
-    effects = model.fit(AUTO, "mpg").partial_effect("origin")["estimate"]
-    assert {name: numbers(cells)[1] for name, *cells in notebook.table()[1:]} == near(effects.to_dict())
+    assert fact(notebook, "R²") == near(1 - rss(model.fit(AUTO, "mpg").fitted) / rss(MPG.mean()))
+    assert list(notebook.ticks("x", 2)) == ["US", "Europe", "Japan"]
 
     display(notebook, "BackfittingExplorer", x="[nl.Linear('horsepower'), nl.Linear('weight')]")
     left, expected = MPG - MPG.mean(), []

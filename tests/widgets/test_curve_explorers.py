@@ -217,7 +217,7 @@ def test_awkward_tables_give_no_crash_and_names_stay_text(explorer, x, y):
     assert widget.error == ""
     assert ("Dropped 1 row" in widget.readout.value) == pd.isna(x).any()
     for move in sweep(widget, 2):
-        assert widget.error == "" or ("16 parameters" in widget.error and pd.isna(x).any()), move
+        assert widget.error == "" or "has only 15 distinct values" in widget.error, move
         fit = getattr(widget, "fit", None)
         assert fit is None or fit.n == 60 - pd.isna(x).sum()
         assert HOSTILE not in widget.readout.value

@@ -120,6 +120,13 @@ def test_too_few_distinct_values_are_explained_in_the_widget(explorer):
     widget.close()
 
 
+@pytest.mark.parametrize("explorer", [*ANY_FAMILY, nl.LocalExplorer])
+def test_a_constant_predictor_is_explained_in_the_widget(data, explorer):
+    widget = explorer(data.assign(x=3.0), "x", "count")
+    assert "'x' is constant" in widget.error
+    widget.close()
+
+
 @pytest.mark.parametrize("zone", [None, "America/New_York"])
 @pytest.mark.parametrize("explorer", [*WITH_KNOTS, nl.SplineBuilder])
 def test_code_gives_date_knots_as_dates(explorer, zone):

@@ -45,7 +45,8 @@ class EffectPanel:
         self.levels = list(map(column.label, column.levels())) if term.is_factor or column.is_text else None
         span = Span.of_column(replace(column, values=self._ends))
         names = [str(level) for level in self.levels or ()]
-        self._is_numbered = len(names) * max(map(len, names), default=0) > _ROOM_FOR_NAMES[shape]
+        longest = max(map(len, names), default=0)
+        self._is_numbered = longest > 2 and len(names) * longest > _ROOM_FOR_NAMES[shape]
         if self.levels is not None:
             span = Span.of_levels(column.name, [*range(1, len(self.levels) + 1)] if self._is_numbered else self.levels)
             self._across = column.positions(column.levels()) + jitter(sample.n, 0.25)

@@ -107,6 +107,8 @@ class CurveView:
         self.x_levels = column.levels() if as_levels or column.is_text else None
         across, up = column.values, sample.heights
         self.low, self.high = (x_span.low, x_span.high) if x_span else (float(across.min()), float(across.max()))
+        if self.low == self.high:  # The fit will say that x is constant, and the controls need a range meanwhile.
+            self.low, self.high = (span := Span.of_column(column)).low, span.high
         if self.x_levels is not None:
             x_span = Span.of_levels(x, list(map(column.label, self.x_levels)))
             across = column.positions(self.x_levels) + jitter(sample.n, 0.25)
