@@ -1,4 +1,7 @@
+import numpy as np
 import pytest
+
+import nlwidgets as nl
 
 MEN = "men = nl.datasets.prostate().query('train')\n"
 
@@ -10,6 +13,15 @@ def test_the_query_is_dragged_clicked_typed_and_played_on_prostate(run):
     assert notebook.eval("e.values['query']") == 65
     assert "K = 3 uses 5 neighbours" in page.locator(".nl-readout").inner_text()
     assert "2.174" in page.locator(".nl-readout").inner_text()
+    men = nl.datasets.prostate().query("train")
+    listed = sorted(float(row[3]) for row in notebook.table()[1:])
+    assert listed == pytest.approx(sorted(men.query("age == 65")["lpsa"]), abs=1e-3)
+    page.locator(".widget-readout").first.fill("5")
+    page.keyboard.press("Enter")
+    notebook.until("e.model.k == 5")
+    page.get_by_role("button", name="Reset").click()
+    notebook.until("e.model.k == 3")
+    assert page.locator(".widget-readout").first.inner_text() == "3"
 
     notebook.click(notebook.pixel(chart, 74, 1))
     notebook.slider("Query age").press("ArrowRight")
@@ -36,6 +48,12 @@ def test_a_query_in_the_plane_is_dragged_on_either_chart(run):
     notebook.page.get_by_label("Scale the predictors").check()
     notebook.page.get_by_label("Distance").select_option("Manhattan, p = 1")
     notebook.until("e.model == nl.KNN(['age', 'lbph'], k=5, p=1, scale=True)")
+    query = dict(zip(["age", "lbph"], notebook.eval("e.values['query']"), strict=True))
+    fit = nl.KNN(list(query), k=10, p=1, scale=True).fit(nl.datasets.prostate().query("train"), "lpsa")
+    assert float(notebook.facts()["predicted lpsa"]) == pytest.approx(fit.predict(query)[0], abs=1e-4)
+    bar = notebook.eval("list(e.charts[0].colour_bar.ticks.values())")
+    assert notebook.page.locator(".nl-colour-bar").first.locator("i").all_inner_texts() == bar
+    notebook.check_ticks("e")
 
 
 def test_the_surface_turns_with_the_mouse_and_the_keyboard(run):
@@ -48,6 +66,9 @@ def test_the_surface_turns_with_the_mouse_and_the_keyboard(run):
     turn = notebook.eval("e.values['turn']")
     notebook.slider("Turn").press("ArrowRight")
     notebook.until(f"e.values['turn'] == {turn + 1}")
+    labels = notebook.page.locator(".nl-explorer text.label").all_text_contents()
+    assert {"age", "lbph", "lpsa"} < set(labels) and len(labels) == 9
+    assert notebook.page.locator(".nl-explorer .svg-figure *").count() < 60
 
 
 def test_the_costs_button_and_the_noise_slider(run):
@@ -59,3 +80,12 @@ def test_the_costs_button_and_the_noise_slider(run):
     notebook.until("b.values['threshold'] == 0.2")
     notebook.slider("Noise columns").press("ArrowRight")
     notebook.until("len(d.model.x) == 12")
+    moons = nl.datasets.simulated_classes()
+    called = (nl.Linear("x1") + nl.Linear("x2")).fit(moons, "group").fitted > 0.2
+    counts = [np.bincount(called[moons["group"] == group], minlength=2).astype(str).tolist() for group in "AB"]
+    assert [row[1:] for row in notebook.table()[1:]] == counts
+    table, query = notebook.eval("dict(d.sample.points), d.neighbourhood.query")
+    shares = nl.KNN(list(query), k=10, scale=True).fit(table, moons["group"]).probabilities(query).iloc[0]
+    assert [row[2] for row in notebook.table(1)[1:]] == [f"{share:.0%}" for share in shares]
+    for index, name in enumerate("bd"):
+        notebook.check_ticks(name, index)

@@ -258,17 +258,18 @@ class Notebook:
             .evaluate("table => [...table.rows].map(row => [...row.cells].map(cell => cell.textContent.trim()))")
         )
 
-    def check_ticks(self, explorer):
-        """Every axis of `explorer`, an expression, shows the labels that Python holds, where Python has them."""
+    def check_ticks(self, explorer, index=0):
+        """Every axis of the page's `index`-th explorer shows the labels that Python holds for it, in their places."""
         wanted = self.eval(
             f"""[{{name: {{label: (place - span.low) / span.width for place, label in chart.ticks(name).items()}}
                   for name, span in (('x', chart.x), ('y', chart.y)) if chart.axes[name].visible}}
                  for chart in {explorer}.charts if 'nl-hidden' not in chart._dom_classes]"""
         )
+        figures = self.page.locator(".nl-explorer").nth(index).locator(".bqplot:visible")
         for figure, axes in enumerate(wanted):
             for axis, places in axes.items():
-                shown = self.ticks(axis, figure)
-                assert list(shown) == list(places), (figure, axis, shown, places)
+                shown = dict(figures.nth(figure).evaluate(_TICKS, axis))
+                assert list(shown) == list(places), (explorer, figure, axis, shown, places)
                 assert all(abs(shown[label] - place) < 0.02 for label, place in places.items()), (shown, places)
 
     def one_screen_faults(self, index=0):
@@ -276,6 +277,16 @@ class Notebook:
         self.page.locator(".nl-explorer").nth(index).scroll_into_view_if_needed()
         self.settle()
         return self.page.locator(".nl-explorer").nth(index).evaluate(_SCREEN_FAULTS)
+
+    def every_screen_fault(self):
+        """`one_screen_faults` of each explorer on the page, at one go."""
+        self.settle()
+        return self.page.locator(".nl-explorer").evaluate_all(f"all => all.map({_SCREEN_FAULTS})")
+
+    def facts(self, index=0):
+        """The labelled values in a readout, as text by label."""
+        pairs = "all => all.map(fact => [fact.firstChild.textContent.trim(), fact.lastChild.textContent])"
+        return dict(self.page.locator(".nl-explorer").nth(index).locator(".nl-facts > span").evaluate_all(pairs))
 
     def screenshot(self, path, selector=".nl-explorer", index=0):
         self.page.locator(selector).nth(index).scroll_into_view_if_needed()
