@@ -200,9 +200,8 @@ class Fit(ABC):
         if np.isnan(estimate):
             warn(f"The data do not determine the fit at both {x} = {a} and {b}, so the difference is NaN.")
         numbers = float(estimate), float(error), float(estimate - reach), float(estimate + reach)
-        scale = self.link_name or ("probability" if self.classes else "response")
         held, terms = self._labels(start, but=x), self._change_by_term(x, start, end)
-        return Difference(x, a, b, self.sample.response, level, held, *numbers, scale, terms)
+        return Difference(x, a, b, self.sample.response, level, held, *numbers, self._scale, terms)
 
     def contrast(
         self, x: str, reference: Any, at: Any = None, level: float = 0.95, others: Mapping[str, Any] | None = None
@@ -219,15 +218,13 @@ class Fit(ABC):
         self._require_one_curve()
         start = self._one_point("reference", x, reference, others)
         table = self._curve_table(x, at, level, others, lambda ends: self.changes(start, ends))
-        ratio = self.family.link.ratio if self.link_name else ""
-        if ratio:
+        if ratio := self.family.link.ratio if self.link_name else "":
             with np.errstate(over="ignore"):  # Under separation a limit is vast.
                 table[["ratio", "ratio_lower", "ratio_upper"]] = np.exp(
                     table[["estimate", "lower", "upper"]].to_numpy()
                 )
-        reference, held = self.sample.columns[x].label(start[x][0]), self._labels(start, but=x)
-        table.attrs = {"response": self.sample.response, "reference": reference, "others": held, "level": level}
-        table.attrs["ratio"] = ratio
+        table.attrs["ratio"] = "rate ratio" if ratio == "ratio" and self.sample.offset_name else ratio
+        table.attrs |= {"reference": self.sample.columns[x].label(start[x][0]), "others": self._labels(start, but=x)}
         return table
 
     def changes(self, start: Points, ends: Points) -> tuple[Floats, Floats]:
@@ -370,8 +367,16 @@ class Fit(ABC):
             at = np.linspace(column.values.min(), column.values.max(), 200)
         estimate, error = self._at(self.along(x, at, others), lambda points: np.column_stack(compute(points))).T
         reach = self.critical_value(level) * error
-        table = {"estimate": estimate, "std_error": error, "lower": estimate - reach, "upper": estimate + reach}
-        return pd.DataFrame(table, index=as_index(x, at))
+        columns = {"estimate": estimate, "std_error": error, "lower": estimate - reach, "upper": estimate + reach}
+        table = pd.DataFrame(columns, index=as_index(x, at))
+        response = f"{self.sample.response} = {self.classes[1]}" if self.classes else self.sample.response
+        # What a chart of the table needs to know.
+        table.attrs = {"response": response, "scale": self._scale, "level": level, "is_date": column.is_date}
+        return table
+
+    @property
+    def _scale(self) -> str:
+        return self.link_name or ("probability" if self.classes else "response")
 
     def _own_weights(self, new: Table) -> str | None:
         """The name of the fit's column of weights, if `new` has it too."""

@@ -144,6 +144,16 @@ def test_any_index_names_rows(index):
     assert (explorer.error, explorer.fit.n, 5 in explorer.fit.sample.rows) == ("", 199, False)
 
 
+def test_a_levels_only_row_comes_first_and_without_it_the_curve_is_not_determined():
+    data = simulated("gaussian")
+    data.loc[17, "g"] = "alone"
+    explorer = nl.DiagnosticsExplorer(nl.Linear("x") + nl.Factor("g"), data, "y")
+    assert explorer.values["row"] == 17
+    explorer.controls["left_out"].button.click()
+    assert (explorer.error, drawn_lines(explorer.view.lines)) == ("", [])
+    assert any("do not determine" in note for note in explorer.notes)
+
+
 def test_too_few_rows_are_explained_and_can_be_put_back():
     explorer = nl.DiagnosticsExplorer(nl.Polynomial("x"), {"x": [0, 1, 2, 3], "y": [0, 2, 3, 9]}, "y", left_out=0)
     assert any("passes through every row" in note for note in explorer.notes)

@@ -41,7 +41,7 @@ def test_the_link_and_the_ratio_scales():
     shown = nl.plot(RARE, scale="ratio", ylim=(0.25, 4))
     ((x, y),) = drawn_lines(shown.lines)
     np.testing.assert_allclose(y, logit(RARE.predict(x)) - logit(RARE.predict([42])), atol=1e-9)
-    assert (shown.chart.y.high, shown.chart.y.label) == (np.log(4), "odds ratio for high")
+    assert (shown.chart.y.high, shown.chart.y.label) == (np.log(4), "odds ratio for high = True")
 
 
 def test_an_offset_of_nought_draws_rates():
@@ -57,6 +57,20 @@ def test_a_factors_contrast_has_a_dot_and_a_bar_for_each_level_named_in_full():
     np.testing.assert_allclose(shown.dots.mark.y, means - means["2. HS Grad"], atol=1e-9)
     np.testing.assert_allclose([y for _, y in drawn_lines(shown.lines)], contrast[["lower", "upper"]])
     assert [text.get_text().replace("\n", " ") for text in shown.figure().axes[0].get_xticklabels()] == [*means.index]
+
+
+def test_a_partial_effect_is_drawn_as_given():
+    effect = RARE.partial_effect("age", level=0.8)
+    shown = nl.plot(effect)
+    np.testing.assert_allclose(np.interp(effect.index, *drawn_lines(shown.lines)[0]), effect["estimate"])
+    assert shown.chart.y.label == "effect on the logit of high = True"
+    assert legend(shown.figure().axes[0]) == ["partial effect", "80% confidence band"]
+
+
+def test_where_one_class_wins_everywhere_the_probability_is_drawn():
+    shown = nl.plot((nl.Linear("age") + nl.Linear("year")).fit(WAGE, "high"))
+    assert 0 < shown.view.values.min() < shown.view.values.max() < 0.5
+    assert shown.view.chart.colour_bar.label == "P(high = True)"
 
 
 def test_dates_stay_dates():
@@ -94,7 +108,7 @@ def test_a_figure_has_every_point_and_follows_adjustments(tmp_path):
         ([], {}, "1 to 7"),
         ([LINE, RARE], {}, "same response"),
         ([LINE, BOTH], {"x": "year"}, "every fit"),
-        (LINE, {"scale": "ratio"}, "no log or logit"),
+        (LINE, {"scale": "ratio"}, "a log or a logit"),
         (LINE, {"xlim": (60, 30)}, "xlim"),
         (BOTH, {"others": {"yeer": 1}}, "yeer"),
         (BOTH, {"others": 2005}, "others=2005"),

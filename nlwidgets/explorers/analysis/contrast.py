@@ -119,8 +119,7 @@ class ContrastExplorer(Dashboard):
 
     @property
     def _measure(self) -> str:
-        ratio = self.sample.family.link.ratio
-        return "rate ratio" if ratio == "ratio" and self.sample.offset_name else ratio or "difference"
+        return self.contrast.attrs["ratio"] or "difference"
 
     def _draw(self, grid: Floats, curves: dict[str, Floats], reference: float, at: float) -> None:
         """The last column of each curve is at `at`."""
@@ -142,15 +141,14 @@ class ContrastExplorer(Dashboard):
         chart, needed = self.chart, Span.around("", values, 0)
         if chart.is_fresh or needed.low < chart.y.low or needed.high > chart.y.high or needed.width < chart.y.width / 5:
             attrs = self.contrast.attrs
-            label = contrast_label({**attrs, "ratio": attrs["ratio"] and self._measure}, bool(attrs["ratio"]))
-            span = Span.around(label, values, 0.14)
+            span = Span.around(contrast_label(attrs, bool(attrs["ratio"])), values, 0.14)
             chart.set_spans(y=ratio_span(span) if attrs["ratio"] else span)
 
     def _comparison(self, found: dict[str, pd.Series], reference: float, at: float) -> Markup:
         label, is_ratio = self.sample.columns[self.x].label, bool(self.contrast.attrs["ratio"])
         columns = ["ratio", "ratio_lower", "ratio_upper"] if is_ratio else ["estimate", "lower", "upper"]
         rows = [[name, *row[columns]] for name, row in found.items()]
-        outcome = f"{self.sample.response} = {self.sample.classes[1]}" if self.sample.classes else self.sample.response
+        outcome = self.contrast.attrs["response"]
         caption = Markup(f"{show(outcome)} at {show(self.x)} = {show(label(at))}, against {show(label(reference))}")
         return table(["", self._measure, "95% from", "to"], rows, caption, lit=0, digits=4)
 

@@ -1,4 +1,4 @@
-"""Tables from `fit.contrast`, as curves or as dots with bars."""
+"""Tables from `fit.contrast` or `fit.partial_effect`, as curves or as dots with bars."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -28,12 +28,13 @@ class ContrastPlot(Dashboard):
 
     def __init__(self, contrasts: Mapping[str, pd.DataFrame], look: Look) -> None:
         self.contrasts, self._look, first = contrasts, look, next(iter(contrasts.values()))
-        if len({(own.index.name, own.attrs["ratio"]) for own in contrasts.values()}) > 1:
-            raise InputError("The contrasts differ in their predictor or their link. Plot them apart.")
-        ratio = first.attrs["ratio"]
-        if look.scale == ("response" if ratio else "ratio") or look.band == "prediction":
-            scales = "'ratio' or 'link'" if ratio else "'response', as its fit has no log or logit"
-            raise InputError(f"This contrast has a confidence band, and its scale is {scales}.")
+        if len({(own.index.name, own.attrs["scale"], "reference" in own.attrs) for own in contrasts.values()}) > 1:
+            raise InputError("The tables differ in their kind, predictor or link. Plot them apart.")
+        ratio = first.attrs.get("ratio")
+        if look.scale == "ratio" and not ratio:
+            raise InputError("scale='ratio' needs the contrast of a fit on a log or a logit. Leave it out.")
+        if look.band == "prediction" or (look.scale == "response" and first.attrs["scale"] in ("log", "logit")):
+            raise InputError("The table is on the scale of the link, with a confidence band. Plot the fit itself.")
         self._is_ratio = bool(ratio) and look.scale != "link"
         across, self._places = _contrast_axis(list(contrasts.values()), look)
         self._rows = [contrast_rows(own) for own in contrasts.values()]
@@ -56,11 +57,12 @@ class ContrastPlot(Dashboard):
             paths += [Path([at, at], ends, colour) for at, ends in zip(x, rows[1:].T, strict=True)]
             dots += [(at, estimate, colour) for at, estimate in zip(x, rows[0], strict=True)]
         self.guides.show(Path([chart.x.low, chart.x.high], [0, 0], DATA))
-        self.lines.show(*paths)
+        self.lines.show(*sorted(paths, key=lambda path: not path.fill))
         self.dots.show(*zip(*dots, strict=True)) if dots else self.dots.clear()
         for index, (name, own) in enumerate(self.contrasts.items()):
-            against = f"against {own.index.name} = {_short(own.attrs['reference'])}"
-            keys.append(Key(f"{name}, {against}" if name else against, colour_of(index), "circle" if dots else "line"))
+            label = f"against {own.index.name} = {_short(own.attrs['reference'])}" if "reference" in own.attrs else ""
+            label = ", ".join(filter(None, (name, label))) or "partial effect"
+            keys.append(Key(label, colour_of(index), "circle" if dots else "line"))
         if any(np.isfinite(rows[1]).any() for rows in self._rows):
             levels = " or ".join(dict.fromkeys(f"{100 * own.attrs['level']:g}%" for own in self.contrasts.values()))
             colour = DATA if keys[1:] else colour_of(0)
@@ -88,8 +90,7 @@ def _contrast_axis(contrasts: Sequence[pd.DataFrame], look: Look) -> tuple[Span,
         look.refuse(f"the levels of {name!r}", "xlim")
         levels = index.unique()
         return Span.of_levels(name, list(levels)), [levels.get_indexer(own.index) * 1.0 for own in contrasts]
-    # By default a contrast is labelled with numbers, even of days. Its reference is then a date, as text.
-    column = replace(column, is_date=isinstance(contrasts[0].attrs["reference"], str))
+    column = replace(column, is_date=contrasts[0].attrs["is_date"])
     span = limits("xlim", look.xlim, column) or Span.of_column(column, 0.02 if len(index) > _MOST_AS_BARS else 0.1)
     return span, np.split(column.values, np.cumsum([len(own) for own in contrasts])[:-1])
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,11 +19,12 @@ def contrast_rows(contrast: pd.DataFrame) -> Floats:
     return contrast[["estimate", "lower", "upper"]].to_numpy(dtype=float).T
 
 
-def contrast_label(attrs: Mapping[str, object], as_ratio: bool) -> str:
+def contrast_label(attrs: Mapping[Any, Any], as_ratio: bool) -> str:
+    """The name of the y axis, for a contrast or a partial effect."""
     if as_ratio:
         return f"{attrs['ratio']} for {attrs['response']}"
-    link = {"odds ratio": "the logit of ", "ratio": "the log of ", "": ""}[str(attrs["ratio"])]
-    return f"difference in {link}{attrs['response']}"
+    what = attrs["response"] if attrs["scale"] == "response" else f"the {attrs['scale']} of {attrs['response']}"
+    return f"difference in {what}" if "reference" in attrs else f"effect on {what}"
 
 
 def ratio_span(span: Span) -> Span:

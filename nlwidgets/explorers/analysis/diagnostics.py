@@ -21,7 +21,7 @@ from ...compute.model import Model
 from ...compute.sample import FitOptions, Sample, read_sample
 from ...controls.sliders import Choice
 from ..dashboard import Dashboard
-from ..views.curve_view import held_notes
+from ..views.curve_view import GAP_NOTE, held_notes
 from . import panels
 from .row_checks import RowChecks
 from .rows import LeftOut, RowPicker
@@ -84,7 +84,7 @@ class DiagnosticsExplorer(Dashboard):
         self._drawn: tuple[Any, ...] = (None, None, None)
         charts = [self.view.chart, *(panel.chart for panel in self.panels)]
         self.launch(controls, charts, large, "Click a point in any panel.", visible=visible)
-        self.add_class("nl-brief")
+        self.add_class("nl-paired")
 
     def update(self, row: Any, order: str, left_out: tuple[Any, ...], against: str, x: str = "") -> Iterator[str]:
         picker, out = self.controls["row"], self.controls["left_out"].index
@@ -160,7 +160,10 @@ class DiagnosticsExplorer(Dashboard):
         if held != self._framed_at:
             view.frame([view.curve(full, held, "confidence")[1]])
             self.marks.spots, self._framed_at = np.array(view.spots), held
-        view.lines.show(*view.paths(*view.curve(self.fit, held, "confidence"), FIT))
+        grid, rows = view.curve(self.fit, held, "confidence")
+        view.lines.show(*view.paths(grid, rows, FIT))
+        if (np.isnan(rows[0]) & ~np.isnan(grid)).any():
+            self.note(GAP_NOTE)
         self._ghost.show(*(view.paths(*view.curve(full, held, None), SECOND_FIT) if has_left_out else ()))
         keys = [Key("all rows", SECOND_FIT, "dashed"), Key("left out", TRUTH, "cross")]
         view.chart.set_legend(*(keys if has_left_out else [Key(f"row {self.values['row']}", HANDLE, "ring")]))

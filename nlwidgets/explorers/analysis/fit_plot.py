@@ -15,7 +15,7 @@ from ...compute.fit import Fit
 from ..dashboard import Dashboard
 from ..explorer import choose_axes
 from ..views.beyond import extrapolation_notes
-from ..views.curve_view import band_name, held_notes
+from ..views.curve_view import band_name, held_notes, response_span
 from ..views.readouts import equation, fit_facts
 from ..views.region_view import RegionView
 from .look import Look, limits
@@ -60,6 +60,10 @@ class FitPlot(Dashboard):
         fit, view = self.use(self.fit.model, self.fit.sample), self.view
         if isinstance(view, RegionView):
             view.show(fit, self._others[name])
+            if len(fit.classes) == 2 and np.nanmin(view.values) == np.nanmax(view.values):  # One colour says nothing.
+                shares = fit.mean(view.grid(fit, self._others[name]))
+                label = response_span(fit.sample).label
+                view.show_values(shares, label, np.nanmin(shares), np.nanmax(shares), not fit.is_stepped)
         elif rest:
             self._draw_several(view)
         else:
@@ -95,11 +99,11 @@ class FitPlot(Dashboard):
             held = fit.held_values(view.x) | self._others[name]
             curves.append(view.curve(fit, held, kind))
             self.note(*(f"{name}: {note}" for note in (*fit.notes, *held_notes(fit, held)) if note not in self.notes))
-            if fit.n != self.fit.n:
-                self.note(f"The points are the {counted(self.fit.n, 'row')} of the first fit; {name} has {fit.n:,}.")
+            if not np.array_equal(fit.sample.y, self.fit.sample.y):
+                self.note(f"The points are the {counted(self.fit.n, 'row')} of the first fit. {name} used other rows.")
         self._frame_view(view, [rows for _, rows in curves])
         paths = [path for index, curve in enumerate(curves) for path in view.paths(*curve, colour_of(index))]
-        view.lines.show(*paths)
+        view.lines.show(*sorted(paths, key=lambda path: not path.fill))
         kinds = dict.fromkeys(band_name(fit, kind) for fit in self._fits.values() if kind and fit.has_band)
         keys = [Key(name, colour_of(index)) for index, name in enumerate(self._fits)]
         view.chart.set_legend(*keys, *(Key(own, DATA, "band") for own in kinds))

@@ -29,7 +29,7 @@ def plot(
     ylim: Any = None,
     scale: str | None = None,
 ) -> Dashboard:
-    """Draw a fit over its data, a table from `fit.contrast`, or a `cross_validate` result.
+    """Draw a fit over its data, a table from `fit.contrast` or `fit.partial_effect`, or a `cross_validate` result.
 
     Several fits or contrasts come as a list, or as a dict by the names for the legend. `band` is "confidence",
     "prediction" or None. `others` says where the other predictors stand. `scale` is "response", "link", or "ratio"
@@ -47,7 +47,7 @@ def plot(
         return ScorePlot(fit, look)
     named = _named(fit)
     if all(isinstance(own, pd.DataFrame) for own in named.values()):
-        look.refuse("a contrast, which contrast() has placed already", "x", "others")
+        look.refuse("a table, whose values are fixed", "x", "others")
         return ContrastPlot(named, look)
     if scale == "ratio":
         return ContrastPlot({name: _ratios(own, named, look) for name, own in named.items()}, look)
@@ -59,11 +59,11 @@ def _named(given: Any) -> dict[str, Any]:
     items = list(
         given.values() if isinstance(given, Mapping) else given if isinstance(given, list | tuple) else [given]
     )
-    are_contrasts = all(isinstance(own, pd.DataFrame) and "reference" in own.attrs for own in items)
+    are_contrasts = all(isinstance(own, pd.DataFrame) and "scale" in own.attrs for own in items)
     if not are_contrasts and (strangers := [own for own in items if not isinstance(own, Fit)]):
         raise InputError(
             f"plot() needs a fit, and got a {type(strangers[0]).__name__}. Give it model.fit(data, y), a table from "
-            "fit.contrast(), a list of either kind, or the result of cross_validate()."
+            "contrast() or partial_effect(), a list of either kind, or the result of cross_validate()."
         )
     if not 0 < len(items) <= MOST_CURVES:
         raise InputError(f"plot() draws 1 to {MOST_CURVES} curves, and got {len(items)}.")
