@@ -36,6 +36,8 @@ class Chart(Owner, VBox):
 
     colour_bar: ColourBar | None = None
     """Shown from the next `set_legend` on."""
+    tick_room = 0
+    """The fewest characters to leave room for at the y axis, so that new ticks do not shift the plot in a drag."""
     is_fresh = True
     """Whether axes that follow the fit should forget where it has been: in the first update, and after Reset."""
 
@@ -98,7 +100,7 @@ class Chart(Owner, VBox):
     def set_large(self, is_large: bool) -> None:
         """Make room for the axes' text, in normal or in projector type."""
         self._is_large, size = is_large, 19 if is_large else 13
-        characters = max(map(len, self.ticks("y").values()), default=0)
+        characters = max([self.tick_room, *map(len, self.ticks("y").values())])
         is_wide = SHAPES[self.shape][0] > 400
         # Charts stacked on one x axis line up as long as their tick labels are short.
         reach = int(size * (0.56 * max(characters, 4 if is_wide else 2) + 0.8))

@@ -78,6 +78,7 @@ class ContrastExplorer(Dashboard):
         column = sample.columns[x]
         self._low, middle, upper, self._high = np.quantile(column.numbers(), [0, 0.5, 0.9, 1]).tolist()
         self.chart = chart = Chart(Span.of_column(column), Span("", 0, 1), "square")
+        chart.tick_room = len("0.0001")
         self.histogram, self.guides, self.lines = chart.paths(), chart.paths(1.8, "dashed"), chart.paths()
         picker = KnotPicker(column, knots, on=chart)
         self._counts = _count(column.values)
