@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
 
 import nlwidgets as nl
@@ -43,7 +44,8 @@ def lesson(request, tmp_path_factory):
         request.getfixturevalue("downloaded_data")
     copy = copy_of(path, solutions=False)
     list(copy.write(folder))
-    with pytest.MonkeyPatch.context() as patch:
+    # pandas wraps a wide table in a kernel, but fits it to the window in a terminal.
+    with pytest.MonkeyPatch.context() as patch, pd.option_context("display.max_columns", 20):
         patch.chdir(folder)
         student = run_notebook(copy.notebook)
         solved = run_notebook(notebook, done=student)
