@@ -60,7 +60,7 @@ class Ladder:
 def _settings(model: Model[Any]) -> dict[str, Any]:
     """Those of a scikit-learn estimator count as the model's own."""
     settings = {field.name: getattr(model, field.name) for field in fields(model)}
-    if hasattr(estimator := settings.get("estimator"), "get_params"):
+    if hasattr(estimator := settings.get("estimator", ()), "get_params"):
         inner = {name: value for name, value in estimator.get_params().items() if name != "steps"}
         settings |= {"estimator": estimator} | inner
     return {name: type(value) if hasattr(value, "get_params") else value for name, value in settings.items()}

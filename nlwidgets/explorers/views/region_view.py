@@ -66,8 +66,8 @@ class RegionView:
         if not self.sample.classes:
             known, heights = means(outcome)[np.isfinite(means(outcome))], self.sample.heights
             ends = np.quantile(known if len(known) else heights, [0.02, 0.98]).clip(heights.min(), heights.max())
-            ends = [*ends.tolist(), *([] if self.chart.is_fresh else self._reach)]
-            self._reach = [min(ends), max(ends)]
+            ends = np.r_[ends, [] if self.chart.is_fresh else self._reach]
+            self._reach = [float(ends.min()), float(ends.max())]
         self.show_outcome(outcome, self._reach, is_smooth=not fit.is_stepped)
 
     def show_outcome(self, outcome: Outcomes, reach: Sequence[float], is_smooth: bool = False) -> None:
