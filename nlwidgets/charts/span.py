@@ -3,13 +3,14 @@
 import datetime
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from ..base.arrays import Floats
+from ..base.errors import InputError
 from ..compute.columns import Column, as_number, date_text
 
 _MOST_NAMED_TICKS = 8
@@ -65,6 +66,17 @@ class Span:
     def position(self, value: float) -> float:
         """Where a result of `as_number` stands: a date with no zone is read on the axis's clock."""
         return Column(self.label, np.empty(0), zone=self.zone).position(value)
+
+
+def read_limits(argument: str, given: Any, column: Column | None = None) -> Span | None:
+    """The span between the two ends that a user gives, of numbers or of the column's dates; None for None."""
+    if given is None:
+        return None
+    column = column or Column("", np.empty(0))
+    ends = [column.position(as_number(argument, end)) for end in given] if pd.api.types.is_list_like(given) else []
+    if len(ends) != 2 or not -1e300 < ends[0] < ends[1] < 1e300:
+        raise InputError(f"{argument}={given!r} will not do. Give the low end and the high end, such as (0, 100).")
+    return Span.of_column(replace(column, values=np.array(ends)), margin=0)
 
 
 def _date_ticks(span: Span, column: Column) -> dict[float, str]:

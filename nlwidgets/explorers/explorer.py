@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ipywidgets import ValueWidget, interactive
@@ -10,6 +11,7 @@ from ..base.arrays import Table
 from ..base.errors import InputError
 from ..base.limits import column_names, one_of
 from ..base.notes import listed
+from ..charts.span import read_limits
 from ..compute.model import Model
 from ..compute.neighbours.knn import KNN
 from ..compute.sample import Sample, read_sample
@@ -48,7 +50,8 @@ class Explorer(Dashboard):
 
     Each keyword is a control, or one of `interact`'s short forms such as `(1, 10)` or `["a", "b"]`. A
     `KnotPicker` appears on the chart. `x` names the predictor to draw along, or two for regions. `visible`,
-    `weights`, `offset` and `errors` are as for any explorer, unless `build` has an argument of that name.
+    `weights`, `offset` and `errors` are as for any explorer, and `ylim` fixes the y axis, unless `build` has an
+    argument of that name.
 
     >>> def spline(degree, knots):
     ...     return nl.Spline("age", degree=degree, knots=knots)
@@ -71,6 +74,7 @@ class Explorer(Dashboard):
         one_of("band", band, BANDS.values())
         options = _take_options(build, controls)
         visible = options.pop("visible", None)
+        self._ylim = read_limits("ylim", options.pop("ylim", None))
         self._build, self._band = build, band
         self._read = lambda names: read_sample(data, names, y, family, **options)
         self._x = () if x is None else column_names("x", x)
@@ -87,6 +91,8 @@ class Explorer(Dashboard):
             first = KNN(names)
         self._sample = self._read(dict.fromkeys((*first.predictors, *self._x)))
         self.view = _choose_view(first, self._sample, self._x)
+        if self._ylim:
+            self._redraw_data(first, self._sample)
         for picker in self._pickers:
             if picker.name in (self.view.x, "x") or picker.name not in self._sample.columns:
                 picker.attach(self.view.chart)
@@ -129,10 +135,12 @@ class Explorer(Dashboard):
         if sum(name not in sample.columns for name in on_axes) > len(spare):
             raise InputError(f"This chart needs two predictors, and {model.label} has one. Name the axes with x=[…].")
         axes = [name if name in sample.columns else spare.pop(0) for name in on_axes]
+        label = axes[1] if isinstance(view, RegionView) else view.chart.y.label
+        y_span = self._ylim and replace(self._ylim, label=label)
         if isinstance(view, RegionView):
-            view.set_data(sample, axes[0], axes[1])
+            view.set_data(sample, axes[0], axes[1], y_span=y_span)
         else:
-            view.set_data(sample, axes[0], as_levels=axes[0] in model.factors)
+            view.set_data(sample, axes[0], axes[0] in model.factors, y_span=y_span)
 
 
 def _take_options(build: Any, controls: dict[str, Any]) -> dict[str, Any]:
@@ -144,7 +152,7 @@ def _take_options(build: Any, controls: dict[str, Any]) -> dict[str, Any]:
     signature = inspect.signature(build)
     options: dict[str, Any] = {
         name: controls.pop(name)
-        for name in ("visible", "weights", "offset", "errors")
+        for name in ("visible", "ylim", "weights", "offset", "errors")
         if name in controls and name not in signature.parameters and not isinstance(controls[name], ValueWidget)
     }
     try:

@@ -30,6 +30,11 @@ def test_dragging_the_reference_moves_the_curve_and_its_band_without_a_new_fit()
     pd.testing.assert_frame_equal(explorer.contrast, fit.contrast("age", 60, explorer.contrast.index))
 
 
+def test_a_boundary_makes_it_a_restricted_cubic_spline():
+    explorer = nl.ContrastExplorer(WAGE, "age", "high", knots=[37, 48], boundary=[24, 61])
+    assert explorer.model == nl.NaturalSpline("age", [37, 48], boundary=[24, 61])
+
+
 def test_the_switch_swaps_the_solid_and_the_dashed_curve_which_share_their_rows():
     data = WAGE.assign(year=WAGE["year"].mask(WAGE.index < 50))
     explorer = nl.ContrastExplorer(data, "age", "wage", knots=[40], adjust="year")

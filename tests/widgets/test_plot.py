@@ -27,6 +27,18 @@ def test_several_fits_each_get_their_curve_at_the_given_others():
     assert "both: The fit is drawn at year = 2009." in shown.notes
 
 
+def test_a_note_on_every_fit_is_said_once():
+    assert nl.plot([BOTH, BOTH]).notes == ("The fit is drawn at year = 2006.",)
+
+
+def test_an_explorer_keeps_its_ylim_when_its_predictor_changes():
+    explorer = nl.Explorer(lambda name: nl.Linear(name), WAGE, "wage", name=["age", "year"], ylim=(-100, 400))
+    for name in ("age", "year"):
+        explorer.controls["name"].value = name
+        assert explorer.figure().axes[0].get_ylim() == (-100, 400)
+        assert (explorer.view.chart.x.label, explorer.view.chart.y.label) == (name, "wage")
+
+
 def test_a_rare_outcomes_curve_fills_its_axis_with_the_rows_clear_of_it():
     shown = nl.plot(RARE)
     ((_, curve),), span, up = drawn_lines(shown.view.lines), shown.view.chart.y, shown.view.spots[1]

@@ -41,7 +41,7 @@ class ContrastExplorer(Dashboard):
 
     The curve is of differences, or on a logit or a log of ratios. `at` is the value that the readout compares.
     `adjust` is other terms, or a list of columns to enter as lines and factors; `adjusted` switches them on and off.
-    `contrast` holds the table that is drawn.
+    `boundary` is the spline's. `contrast` holds the table that is drawn.
 
     >>> explorer = nl.ContrastExplorer(nl.datasets.wage(), "age", "wage", 30, knots=[40], adjust=["year", "education"])
     >>> explorer.model
@@ -60,6 +60,7 @@ class ContrastExplorer(Dashboard):
         adjust: str | Additive | Sequence[str | Additive] | None = None,
         at: Any = None,
         adjusted: bool = True,
+        boundary: Sequence[Any] | None = None,
         large: bool = False,
         visible: Sequence[str] | None = None,
         **options: Unpack[FitOptions],
@@ -73,6 +74,7 @@ class ContrastExplorer(Dashboard):
             (Linear if sample.columns[own].labels is None else Factor)(own) if isinstance(own, str) else own
             for own in given
         ]
+        self._boundary = NaturalSpline(x, (), boundary=boundary).boundary
         self._adjusted_for = ", ".join(dict.fromkeys(names))
         self._fit_of = lru_cache(4)(lambda model: model.fit_sample(sample))
         column = sample.columns[x]
@@ -89,13 +91,17 @@ class ContrastExplorer(Dashboard):
                 ("at", "Compare", at, upper),
             )
         }
+        if at is None:
+            sliders["at"].move_to(upper)
+        if reference is None:
+            sliders["reference"].move_to(middle)
         self._names = chart.labels(HANDLE, offset=(0, -22), apply_clip=False)
         self.ends = CurveHandles(chart, list(sliders.values()))
         switch = {"adjusted": Switch(adjusted, "Adjusted")} if given else {}
         self.launch({**sliders, **switch, "knots": picker}, [chart], large, visible=visible)
 
     def update(self, reference: float, at: float, knots: tuple[float, ...], adjusted: bool = False) -> Iterator[str]:
-        x, alone = self.x, NaturalSpline(self.x, self.controls["knots"].for_model)
+        x, alone = self.x, NaturalSpline(self.x, self.controls["knots"].for_model, boundary=self._boundary)
         models = {"adjusted": sum(self._terms, alone), "unadjusted": alone} if self._terms else {"": alone}
         models = models if adjusted else dict(reversed(models.items()))
         self.model, self.contrast = next(iter(models.values())), None

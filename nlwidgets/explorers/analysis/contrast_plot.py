@@ -12,12 +12,12 @@ from ...charts.chart import Chart
 from ...charts.layers import Path
 from ...charts.legend import Key
 from ...charts.palette import DATA, colour_of
-from ...charts.span import Span
+from ...charts.span import Span, read_limits
 from ...compute.columns import read_column
 from ..dashboard import Dashboard
 from ..views.curve_view import GAP_NOTE, curve_paths
 from .contrast_view import contrast_label, contrast_rows, ratio_span
-from .look import Look, limits
+from .look import Look
 from .scaled_view import worth_showing
 
 _MOST_AS_BARS = 12
@@ -73,7 +73,7 @@ class ContrastPlot(Dashboard):
         return iter(())
 
     def _height(self, label: str) -> Span:
-        span = limits("ylim", self._look.ylim) or Span.around("", np.append(worth_showing(self._rows), 0), 0.08)
+        span = read_limits("ylim", self._look.ylim) or Span.around("", np.append(worth_showing(self._rows), 0), 0.08)
         if self._is_ratio and self._look.ylim is not None:
             if span.low <= 0:
                 raise InputError(f"ylim={self._look.ylim!r} will not do. Ratios are on a log axis: start above 0.")
@@ -91,7 +91,7 @@ def _contrast_axis(contrasts: Sequence[pd.DataFrame], look: Look) -> tuple[Span,
         levels = index.unique()
         return Span.of_levels(name, list(levels)), [levels.get_indexer(own.index) * 1.0 for own in contrasts]
     column = replace(column, is_date=contrasts[0].attrs["is_date"])
-    span = limits("xlim", look.xlim, column) or Span.of_column(column, 0.02 if len(index) > _MOST_AS_BARS else 0.1)
+    span = read_limits("xlim", look.xlim, column) or Span.of_column(column, 0.02 if len(index) > _MOST_AS_BARS else 0.1)
     return span, np.split(column.values, np.cumsum([len(own) for own in contrasts])[:-1])
 
 

@@ -157,10 +157,10 @@ class DiagnosticsExplorer(Dashboard):
         held = {name: full.sample.points[name][place] for name in full.model.predictors if name != view.x}
         self._held = held_notes(full, held)
         held = full.held_values(view.x) | held
-        if held != self._framed_at:
-            view.frame([view.curve(full, held, "confidence")[1]])
-            self.marks.spots, self._framed_at = np.array(view.spots), held
         grid, rows = view.curve(self.fit, held, "confidence")
+        if held != self._framed_at:
+            view.frame([view.curve(full, held, "confidence")[1], rows * [[1], [np.nan], [np.nan]]])
+            self.marks.spots, self._framed_at = np.array(view.spots), held
         view.lines.show(*view.paths(grid, rows, FIT))
         if (np.isnan(rows[0]) & ~np.isnan(grid)).any():
             self.note(GAP_NOTE)

@@ -1,5 +1,6 @@
 """One fit or several, over the data."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from ...base.notes import counted
 from ...charts.legend import Key
 from ...charts.markup import table
 from ...charts.palette import DATA, colour_of
+from ...charts.span import read_limits
 from ...compute.fit import Fit
 from ..dashboard import Dashboard
 from ..explorer import choose_axes
@@ -18,7 +20,7 @@ from ..views.beyond import extrapolation_notes
 from ..views.curve_view import band_name, held_notes, response_span
 from ..views.readouts import equation, fit_facts
 from ..views.region_view import RegionView
-from .look import Look, limits
+from .look import Look
 from .scaled_view import ScaledView
 
 
@@ -33,7 +35,7 @@ class FitPlot(Dashboard):
             raise InputError("scale='link' needs a fit with a link, and this one gives only probabilities.")
         sample = first.sample
         spans = [
-            limits(name, getattr(look, name), sample.columns[x])
+            read_limits(name, getattr(look, name), sample.columns[x])
             for name, x in zip(("xlim", "ylim"), axes, strict=False)
         ]
         self.view: RegionView | ScaledView
@@ -52,12 +54,13 @@ class FitPlot(Dashboard):
                 look.refuse(f"the levels of {axes[0]!r}", "xlim")
             elif spans[0]:
                 self.view.set_data(sample, axes[0], x_span=spans[0])
-        self._ylim = None if len(axes) == 2 else limits("ylim", look.ylim)
+        self._ylim = None if len(axes) == 2 else read_limits("ylim", look.ylim)
         self.launch({}, [self.view.chart], look.large)
 
     def update(self) -> Iterator[str]:
-        (name, self.fit), *rest = self._fits.items()
-        fit, view = self.use(self.fit.model, self.fit.sample), self.view
+        (name, fit), *rest = self._fits.items()
+        self.model, self.fit, view = fit.model, fit, self.view
+        self.note(*(() if rest else fit.notes))
         if isinstance(view, RegionView):
             view.show(fit, self._others[name])
             if len(fit.classes) == 2 and np.nanmin(view.values) == np.nanmax(view.values):  # One colour says nothing.
@@ -95,12 +98,15 @@ class FitPlot(Dashboard):
 
     def _draw_several(self, view: ScaledView) -> None:
         curves, kind, view.notes = [], self._look.band, []
+        said: dict[str, list[str]] = defaultdict(list)
         for name, fit in self._fits.items():
             held = fit.held_values(view.x) | self._others[name]
             curves.append(view.curve(fit, held, kind))
-            self.note(*(f"{name}: {note}" for note in (*fit.notes, *held_notes(fit, held)) if note not in self.notes))
+            for note in (*fit.notes, *held_notes(fit, held)):
+                said[note].append(name)
             if not np.array_equal(fit.sample.y, self.fit.sample.y):
                 self.note(f"The points are the {counted(self.fit.n, 'row')} of the first fit. {name} used other rows.")
+        self.note(*(note if len(of) == len(curves) else f"{', '.join(of)}: {note}" for note, of in said.items()))
         self._frame_view(view, [rows for _, rows in curves])
         paths = [path for index, curve in enumerate(curves) for path in view.paths(*curve, colour_of(index))]
         view.lines.show(*sorted(paths, key=lambda path: not path.fill))

@@ -6,11 +6,12 @@ from dataclasses import replace
 from ...charts.legend import Key
 from ...charts.markup import table
 from ...charts.palette import HANDLE, colour_of
+from ...charts.span import read_limits
 from ...compute.evaluation.validation import CrossValidation
 from ..dashboard import Dashboard
 from ..selection.ladder import Ladder
 from ..views.score_chart import ScoreChart, metric_name, notes_of, one_se_choice
-from .look import Look, limits
+from .look import Look
 
 
 class ScorePlot(Dashboard):
@@ -18,7 +19,7 @@ class ScorePlot(Dashboard):
 
     def __init__(self, result: CrossValidation, look: Look) -> None:
         look.refuse("a cross-validation", "x", "others", "xlim", "scale")
-        self.result, self._ylim = result, limits("ylim", look.ylim)
+        self.result, self._ylim = result, read_limits("ylim", look.ylim)
         ladder = Ladder(result.models, 1)
         self.offstage = [ladder.slider]
         self._in_order = ladder.setting != "model"
