@@ -78,11 +78,11 @@ def test_every_control_gives_a_fit_and_going_back_gives_the_first_one(lesson):
     assert lesson.explorers
     for explorer in lesson.explorers:
         assert explorer.error == "", explorer
-        first = explorer.model, explorer.readout.value
+        first, has_fit = (explorer.model, explorer.readout.value), explorer.fit is not None
         for move in sweep(explorer, count=3):
             assert explorer.error == "", (explorer, move)
             assert not re.search(r"\b(nan|NaN)\b", explorer.readout.value), (explorer, move)
-            if first[0] is not None:
+            if has_fit:
                 assert np.isfinite(explorer.fit.fitted).all(), (explorer, move)
         explorer.reset()
         assert (explorer.model, explorer.readout.value) == first, explorer
