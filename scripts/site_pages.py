@@ -50,6 +50,7 @@ def on_page_markdown(markdown, page, **_):
 
 def on_files(files, config):
     pages = {"index.md": _from_root("README.md"), "changelog.md": _from_root("CHANGELOG.md"), "api.md": _reference()}
+    pages["glossary.md"] = (_ROOT / "lessons" / "glossary.md").read_text(encoding="utf-8")
     for name, content in pages.items():
         files.append(File.generated(config, name, content=content))
     return files

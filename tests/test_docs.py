@@ -18,6 +18,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
         "docs/models.md",
         "docs/analysis.md",
         "docs/smooths.md",
+        "docs/worked.md",
         "docs/own-data.md",
         "docs/gallery/README.md",
     ],
