@@ -167,9 +167,9 @@ def _draw_points(axes: Any, mark: Any, place: dict[str, Any], font: float) -> No
 
 def _draw_cloud(axes: Any, mark: Any, place: dict[str, Any], font: float) -> None:
     rows = sum(len(x) for x, *_ in mark.cloud)
-    crowding = np.log10(max(rows, 1))
-    size, opacity = (np.interp(crowding, [2.5, 3.5, 5], steps) for steps in ([14, 7, 1.5], [0.55, 0.35, 0.15]))
     for x, y, colour, marker in mark.cloud:
+        crowding = np.log10(max(len(x), 1))  # A rare group stands out.
+        size, opacity = (np.interp(crowding, [2.5, 3.5, 5], steps) for steps in ([14, 7, 1.5], [0.55, 0.35, 0.15]))
         look = {"color": colour, "marker": _MARKERS[marker], "alpha": opacity, "linewidths": 0}
         axes.scatter(x, y, size, rasterized=rows > _MOST_VECTOR_POINTS, **look, **place)
 

@@ -23,10 +23,12 @@ class Marks:
         self.chart, self._on_pick, self.spots = chart, on_pick, np.empty((2, 0))
         self.crosses = chart.dots(TRUTH, "cross", 90)
         self.ring = chart.dots(HANDLE, size=200, hollow=True)
+        self._centre = chart.dots(DATA, size=30)  # In a crowd the row's own point is faint.
         chart.on_click(self._clicked)
 
     def show(self, picked: int, left_out: Integers) -> None:
         self.ring.show(*self.spots[:, picked])
+        self._centre.show(*self.spots[:, [] if picked in left_out else [picked]])
         self.crosses.show(*self.spots[:, left_out])
 
     def _clicked(self, x: float, y: float) -> None:
