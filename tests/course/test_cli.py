@@ -34,12 +34,12 @@ def sources(path):
 
 
 def test_the_course_is_written_once_and_a_students_file_is_never_replaced():
-    assert nlwidgets("lessons work").count("wrote") == 16
+    assert nlwidgets("lessons work").count("wrote") == 25  # With the glossary.
     (mine := Path("work/01-polynomials.ipynb")).write_text("my work")
     Path("work/homework.ipynb").unlink()
     assert nlwidgets("lessons work").count("wrote") == 1
     assert mine.read_text() == "my work"
-    assert len(list(Path("work").glob("*.ipynb"))) == 16
+    assert len(list(Path("work").glob("*.ipynb"))) == 24
     nlwidgets("lessons key --solutions")
     assert "BEGIN SOLUTION" in Path("key/homework.ipynb").read_text()
 
