@@ -15,7 +15,7 @@ plugins:
 validation: {anchors: warn, omitted_files: warn}
 nav:
   - index.md
-  - Explore: [gallery/README.md, gallery/curves.md, gallery/flexibility.md, gallery/neighbours.md, gallery/any-model.md, gallery/after-the-fit.md, coming-back.md, own-data.md]
+  - Explore: [gallery/README.md, gallery/curves.md, gallery/smoothers.md, gallery/flexibility.md, gallery/neighbours.md, gallery/any-model.md, gallery/after-the-fit.md, coming-back.md, own-data.md]
   - Fit: [models.md, smooths.md, analysis.md, worked.md, conventions.md, r.md]
   - Teach: [teaching.md, exercises.md, marking.md, answers-file.md, hub.md]
   - Look up: [glossary.md, api.md, speed.md, changelog.md]

@@ -227,6 +227,11 @@ def _read_response(response: Column, name: str | None, is_weighted: bool) -> tup
     is_proportion = is_weighted and response.labels is None and bool(((y > 0) & (y < 1)).any())
     if family.takes_classes and not is_proportion:
         return family, *_classes(response, name)
+    if response.is_text:
+        raise InputError(
+            f"family={name!r} needs {family.needs}, and the response {response.name!r} holds text. For classes, give "
+            "family='binomial' or leave family out; otherwise convert the column with pandas.to_numeric."
+        )
     if not (allowed := family.allows(response.numbers())).all():
         raise InputError(
             f"family={name!r} needs {family.needs}, and {response.name!r} has the value {y[~allowed][0]:.6g}. "

@@ -102,5 +102,5 @@ def test_data_finds_the_files_that_are_there(downloaded_data):
 
 
 def test_ci_runs_the_readmes_test_command():
-    (command,) = re.findall(r"(?m)^python3 .*pytest$", (ROOT / "README.md").read_text(encoding="utf-8"))
+    (command,) = re.findall(r"(?m)^python3 .*\n.*\n.*pytest$", (ROOT / "README.md").read_text(encoding="utf-8"))
     assert command in (ROOT / ".ci" / "run").read_text()

@@ -217,6 +217,15 @@ def test_data_go_with_the_copy_however_they_are_named_and_a_keys_data_do_not():
     assert "secret" not in handed_out()
 
 
+def test_a_file_that_holds_the_solutions_results_is_not_handed_out():
+    solution = "# BEGIN SOLUTION\nresult = 'sec' + 'ret'\n# END SOLUTION"
+    saving = "with open('result.txt', 'w') as file:\n    print(result, file=file)"
+    write_lesson(IMPORT, (solution, ["solution"]), (saving, []), ("nl.NumberQuestion('q', '', 1)", ["exercise"]))
+    nlwidgets("lessons work --source mine")
+    assert Path("mine/result.txt").is_file()
+    assert not Path("work/result.txt").exists()
+
+
 def test_data_outside_the_folder_are_caught():
     Path("files").mkdir()
     Path("files/growth.csv").write_text("a,b\n1,2\n")

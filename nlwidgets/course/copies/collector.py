@@ -78,6 +78,7 @@ class Collector:
             return
         if flags & (os.O_WRONLY | os.O_RDWR):
             self._written.add(whole)  # The notebook makes this file itself.
+            self._findings.files.append({"path": whole, "is_written": True, **self._place()})
         elif whole not in self._written and Path(whole).is_file() and not _is_for_a_library():
             self._findings.files.append({"path": whole, **self._place()})
 

@@ -31,11 +31,15 @@ def files_named(texts: Iterable[str], folder: Path) -> set[Path]:
 
 @dataclass
 class FilesRead:
-    """In the notebook's folder, by the student's code or by the instructor's alone; and data outside the folder."""
+    """In the notebook's folder, by the student's code or by the instructor's alone; and data outside the folder.
+
+    `made` are those that the student's code writes. The instructor's run fills them with the solution's results.
+    """
 
     shared: set[Path] = field(default_factory=set)
     private: set[Path] = field(default_factory=set)
     outside: set[Path] = field(default_factory=set)
+    made: set[Path] = field(default_factory=set)
 
 
 def files_read(source: Path, notebook: Any, findings: Findings) -> FilesRead:
@@ -44,7 +48,10 @@ def files_read(source: Path, notebook: Any, findings: Findings) -> FilesRead:
     for opened in findings.files:
         path, cell = Path(opened["path"]), cells[opened["cell"]]
         is_private = opened["cell"] in asking or opened["line"] in solution_lines(cell)
-        if path.is_relative_to(folder):
+        if opened.get("is_written"):
+            if path.is_relative_to(folder) and not is_private:
+                read.made.add(path.relative_to(folder))
+        elif path.is_relative_to(folder):
             (read.private if is_private else read.shared).add(path.relative_to(folder))
         elif not is_private and _DATA.search(path.name):
             read.outside.add(path)

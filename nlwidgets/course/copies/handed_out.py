@@ -29,7 +29,7 @@ class Copy:
         destination.mkdir(parents=True, exist_ok=True)
         folder, home = StudentFolder(destination, "updated" if self.source else "solved"), self.path.parent
         named = files_named((cell.source for cell in self.notebook.cells), home)
-        for name in sorted(named | self._other_files(named)):
+        for name in sorted(self._files(named)):
             placed, line = folder.deliver_file(name, (home / name).read_bytes(), must_keep_name=name not in named)
             rename_file(self.notebook, name, placed)
             yield line
@@ -44,11 +44,11 @@ class Copy:
             )
         yield from (f"note    {self.path.name}: {note}" for note in self.notes)
 
-    def _other_files(self, named: set[Path]) -> set[Path]:
-        """Those whose names the code works out, and those that the questions name."""
+    def _files(self, named: set[Path]) -> set[Path]:
+        """Those that the cells or the questions name, and those whose names the code works out; but no results."""
         if self.source is None:
             read = files_read(self.path, self.notebook, findings_if_it_reads(self.path, self.notebook)[0])
-            return read.shared | read.private
+            return named | read.shared | read.private
         asked = [own.arguments for entry in for_students(self.source.lesson).asked for own in entry.newest.variants]
         texts = [
             text
@@ -62,7 +62,7 @@ class Copy:
                 f"Only solutions or keys read {listed(private)}, so students do not get it. "
                 "If they need it, name it in quotes in a cell that they see."
             )
-        return shared
+        return (named - read.made) | shared
 
 
 def copy_of(path: Path, solutions: bool, destination: Path | None = None) -> Copy:
