@@ -132,9 +132,7 @@ class CellJudge(Judge):
         ]
         return [(mistake, table) for mistake, table in (*self._named, *derived) if table != self.values]
 
-    def _explained(
-        self, cells: Sequence[Cell], wrong: set[int], table: Sequence[Fraction]
-    ) -> tuple[int, int, int]:
+    def _explained(self, cells: Sequence[Cell], wrong: set[int], table: Sequence[Fraction]) -> tuple[int, int, int]:
         """How many wrong cells this table explains, how many cells it matches in all, and how many in every digit.
 
         It has to explain every wrong cell of a term. A 0 has many causes, so zeros alone must fit the whole term.
