@@ -18,6 +18,6 @@ def test_ticks_times_the_power_in_the_title_are_the_values_drawn(run, unit):
             title = notebook.page.locator(".nl-chart:visible").nth(figure).locator("b").inner_text()
             factor = title.partition("× ")[2].rstrip(")").translate(POWERS) or "1"
             factor = float(f"1e{factor[2:] or 1}" if factor.startswith("10") else factor)
-            low, width = notebook.eval(f"e.charts[{figure}].y.low, e.charts[{figure}].y.width")
+            low, width = notebook.eval(f"e.panels[{figure - 1}].y.low, e.panels[{figure - 1}].y.width")
             for label, place in notebook.ticks("y", figure).items():
                 assert float(label.translate(POWERS)) * factor == pytest.approx(low + place * width, abs=width / 50)

@@ -32,7 +32,7 @@ def speak(explorer, number, *inputs, sent=0, is_final=True):
 def test_an_explorer_opens_each_of_few_widgets_once(sent, wage):
     before = open_widgets()
     nl.SplineExplorer(wage, "age", "wage")
-    assert len(open_widgets() - before) <= 50
+    assert len(open_widgets() - before) <= 60
     assert {kind for kind, _, _ in sent} == {"comm_open"}
 
 

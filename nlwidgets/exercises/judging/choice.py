@@ -56,8 +56,8 @@ class SeveralJudge(Judge):
 
     def judge(self, answer: Any) -> Verdict:
         verdict = super().judge(answer)
-        reasons = " ".join(filter(None, map(self.reasons.get, self.key)))
-        return Verdict(True, "", f"{RIGHT.feedback} {reasons}".strip()) if verdict.correct else verdict
+        reasons = "\n".join(f"- {own} — {reason}" for own, reason in self.reasons.items() if reason and own in self.key)
+        return Verdict(True, "", f"{RIGHT.feedback}\n\n{reasons}".strip()) if verdict.correct else verdict
 
     def read(self, answer: Any) -> set[str]:
         chosen = set(map(str, answer if isinstance(answer, list | tuple | set) else [answer]))
