@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.course.classroom import edit, hand_out, marks
 from tests.support.cards import card, press, says, type_in
-from tests.support.lab import CHROMIUM, jupyter_lab
+from tests.support.lab import jupyter_lab
 
 
 def lesson(options, total):
@@ -21,12 +20,11 @@ def lesson(options, total):
     ]
 
 
-@pytest.mark.skipif(CHROMIUM is None, reason="needs a browser")
-def test_answers_and_code_follow_a_correction():
+def test_answers_and_code_follow_a_correction(lab):
     expect.set_options(timeout=60_000)
     hand_out(*lesson(["It is contnuous", "It jumps"], 10))
     edit("work/week.ipynb", "fit = ...", "fit = 42")
-    with jupyter_lab(Path("work").resolve()) as lab:
+    with jupyter_lab(Path("work").resolve(), lab.browser) as lab:
         notebook = lab.open("week.ipynb", height=1900)
         notebook.run_all()
         card(notebook, "shape").get_by_text("It is contnuous").click()
