@@ -27,10 +27,10 @@ _GLMS = {
 }
 
 
-def _simulated(n, seed, family="gaussian", interaction=0):
+def _simulated(n, seed, family="gaussian", interaction=0, bend=3):
     random = np.random.default_rng(seed)
     x, z = random.uniform(size=(2, n))
-    link = 1 + np.sin(2 * np.pi * x) + (z - 0.5) ** 2 * 3 + interaction * np.sin(4 * x * z)
+    link = 1 + np.sin(2 * np.pi * x) + (z - 0.5) ** 2 * bend + interaction * np.sin(4 * x * z)
     draws = {
         "gaussian": lambda: random.normal(link),
         "binomial": lambda: random.binomial(1, expit(link - 1)),
@@ -42,7 +42,7 @@ def _simulated(n, seed, family="gaussian", interaction=0):
 
 
 def glm(family, n, seed):
-    data, (in_r, in_statsmodels) = _simulated(n, seed, family), _GLMS[family]
+    data, (in_r, in_statsmodels) = _simulated(n, seed, family, bend=0), _GLMS[family]
 
     def by_glum():
         knots = np.array([[data["x"].min(), *_KNOTS, data["x"].max()]]).T

@@ -27,7 +27,7 @@ def bulk_columns(
             source,
             sep=r"\s+" if grid.separator == " " else grid.separator,
             names=range(width),
-            dtype={place: float if place in plain else object for place in range(width)},
+            dtype={place: float if place in plain else "category" for place in range(width)},
             decimal=decimal or "\1",
             na_values=plain,
             keep_default_na=False,
@@ -38,9 +38,13 @@ def bulk_columns(
     if len(table) != rows or not isinstance(table.index, pd.RangeIndex):
         return None
     is_empty = pd.DataFrame({place: table[place].isna() if place in plain else table[place] == "" for place in table})
-    could_be_short = is_empty[width - 1].any() and text.count(grid.separator.encode(), start) != rows * (width - 1)
+    counts = {place: table[place].value_counts(sort=False) for place in table if place not in plain}
+    quoted = (cell.count(grid.separator) * count for own in counts.values() for cell, count in own.items())
+    could_be_short = is_empty[width - 1].any() and (
+        text.count(grid.separator.encode(), start) != rows * (width - 1) + sum(quoted)
+    )
     first = next((place for place in table if not is_empty[place].any()), width)
-    labels = (label for place in range(min(first + 1, width)) if place not in plain for label in table[place].unique())
+    labels = (label for place, own in counts.items() if place <= first for label in own.index)
     if could_be_short or is_empty.all(axis=1).any() or any(ASIDE.match(s) or (s and s in names) for s in labels):
         return None
-    return [table[place].to_numpy() for place in table]
+    return [table[place].to_numpy() if place in plain else table[place].array for place in table]

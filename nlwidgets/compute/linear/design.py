@@ -17,6 +17,7 @@ from ..bases.smooth import Smooth
 _SAFE_CONDITION = 1e3
 _CELLS_IN_CACHE = 60_000
 _CELLS_AT_ONCE = 2_000_000
+_FEWEST_ROWS_AT_ONCE = 4_000
 _WIDEST_DENSE_SPLINE = 12
 RANK_TOLERANCE = 1e-11
 
@@ -140,7 +141,7 @@ def design_matrix(bases: Sequence[Basis], points: Points, x: str = "", order: in
     rows, width = len(next(iter(points.values()))), 1 + sum(basis.width for basis in bases)
     matrix = np.empty((rows, width), order="F" if layout == "F" else "C")
     matrix[:, 0] = order == 0
-    for block in row_blocks(rows, width):
+    for block in row_blocks(rows, width, max(_CELLS_IN_CACHE, min(_FEWEST_ROWS_AT_ONCE * width, _CELLS_AT_ONCE))):
         some = {name: values[block] for name, values in points.items()}
         for basis, place in zip(bases, places(bases), strict=True):
             matrix[block, place] = basis.derivatives(some, x, order)
