@@ -27,7 +27,7 @@ def bulk_columns(
             source,
             sep=r"\s+" if grid.separator == " " else grid.separator,
             names=range(width),
-            dtype={place: float if place in plain else "category" for place in range(width)},
+            dtype={place: float if place in plain else object for place in range(width)},
             decimal=decimal or "\1",
             na_values=plain,
             keep_default_na=False,
@@ -47,4 +47,4 @@ def bulk_columns(
     labels = (label for place, own in counts.items() if place <= first for label in own.index)
     if could_be_short or is_empty.all(axis=1).any() or any(ASIDE.match(s) or (s and s in names) for s in labels):
         return None
-    return [table[place].to_numpy() if place in plain else table[place].array for place in table]
+    return [table[place].to_numpy() for place in table]
