@@ -34,9 +34,7 @@ class TextColumn:
 
     def __init__(self, name: str, cells: Sequence[str], lines: Sequence[int], missing: Collection[str]) -> None:
         self.name, self.lines, self.missing, self.notes = name, lines, missing, list[str]()
-        self._codes, distinct = pd.factorize(
-            cells if isinstance(cells, pd.Categorical) else np.asarray(cells, dtype=object)
-        )
+        self._codes, distinct = pd.factorize(np.asarray(cells, dtype=object))
         self.distinct: list[str] = list(map(str.strip, distinct))
         self._is_present = np.array([c.lower() not in MISSING_NUMBER and c not in missing for c in self.distinct])
         self.present = [cell for cell, is_present in zip(self.distinct, self._is_present, strict=True) if is_present]
