@@ -12,7 +12,7 @@ from scipy.special import ndtri, stdtrit
 from ..base.arrays import Floats, Points, Table
 from ..base.errors import InputError
 from ..base.limits import number_between, one_of
-from ..base.notes import warn
+from ..base.notes import counted, warn
 from .diagnostics import spread_notes
 from .fit import Fit, index_of
 from .sample import read_weights
@@ -21,6 +21,7 @@ FEWEST_RESIDUAL_DF = 1 - 1e-6
 """With fewer, t reaches absurdly far, and the scale counts as unknown."""
 NO_ERRORS_NOTE = "The fit leaves less than one degree of freedom for the error, so it has no standard errors."
 FULL_LEVERAGE = 1 - 1e-8
+_VAST_BAND = 1_000
 _BAND_COLUMNS = pd.Index(["estimate", "std_error", "lower", "upper"])
 
 
@@ -131,6 +132,12 @@ class BandedFit(Fit):
             weights = self._new_weights(new, len(is_complete))[is_complete]
             warn(*self.prediction_notes)
         band = self._at(points, lambda complete: self.band(complete, level, kind, weights))
+        estimate, _, lower, upper = band.T
+        if (is_vast := upper - lower > _VAST_BAND * np.maximum(np.abs(estimate), np.abs(self.sample.y).max())).any():
+            warn(
+                f"At {counted(is_vast.sum(), 'point')} the band is over {_VAST_BAND:,} times as wide as the largest "
+                "response, so the data say next to nothing there. Use more rows, or a simpler model."
+            )
         return pd.DataFrame(band, columns=_BAND_COLUMNS.view(), index=index_of(new), copy=False)
 
     def diagnostics(self) -> pd.DataFrame:

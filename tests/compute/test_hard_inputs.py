@@ -334,3 +334,9 @@ def test_an_equation_in_dates_names_its_unit_and_says_when_it_cannot_be_used():
 
     assert equation("30D").endswith(", where t is in days since 1970")
     assert "since 1970, and the terms cancel too closely" in equation("30min")
+
+
+def test_a_vast_band_has_a_note():
+    fit = nl.Linear("x").fit({"x": [0, 1, 2, 3], "y": [1, 2, 2, 1]}, "y")
+    with pytest.warns(nl.FitWarning, match="At 1 point the band is over"):
+        fit.interval([1.5, 1e6])
