@@ -29,10 +29,6 @@ class Keyed:
     def id(self) -> str:
         return self.entry.id
 
-    @property
-    def is_per_student(self) -> bool:
-        return self.entry.newest.per_student
-
     @cached_property
     def tasks(self) -> list[Task]:
         """One for each variant of the newest edition."""
